@@ -53,6 +53,13 @@ const failed = (label: string, detail: string): WatchInput["ending"] => ({
 const needsUser = ({ failures, error }: WatchContext): boolean =>
   failures >= MAX_FAILURES || Refusal.is(error, "invalid", "forbidden", "not-found");
 
+/** Work that cannot be pushed has failed, unless somebody waits for the merge that may still follow. */
+function stateWhileFailing(context: WatchContext): KitStatus["state"] {
+  if (context.merge) return "running";
+  if (!context.due) return "watching";
+  return needsUser(context) ? "failed" : "running";
+}
+
 function found<Kind extends Finding["kind"]>({ finding }: WatchContext): Finding & { kind: Kind } {
   return Statechart.required(finding) as Finding & { kind: Kind };
 }
@@ -75,7 +82,7 @@ const watchSetup = setup({
     finish: Statechart.task<KitStatus | undefined>(),
   },
   actions: {
-    report: Statechart.action<Note & { state: "running" | "watching" }>(),
+    report: Statechart.action<KitStatus>(),
     reportWork: Statechart.action(),
     keepFinding: assign((_, finding: Finding) => ({ finding })),
     keepError: assign(({ context }, error: unknown) => ({ error, failures: context.failures + 1 })),
@@ -207,7 +214,7 @@ export const requestWatchMachine = watchSetup.createMachine({
           entry: {
             type: "report",
             params: ({ context }) => ({
-              state: context.merge || !context.hasRequest ? "running" : "watching",
+              state: stateWhileFailing(context),
               label: needsUser(context) ? "The watch needs you" : "The watch is retrying",
               detail: messageOf(context.error),
               reason: needsUser(context) ? "failed" : undefined,

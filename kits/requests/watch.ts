@@ -45,6 +45,7 @@ export class Watch implements Effects {
   #record: WatchRecord;
   #settings: WatchSettings;
   #observer: Observer | undefined;
+  #needsUser = false;
   #reported: Promise<unknown> = Promise.resolve();
 
   constructor(
@@ -121,10 +122,13 @@ export class Watch implements Effects {
   }
 
   report(status: KitStatus): void {
+    this.#needsUser = status.reason === "failed";
     this.#reported = this.#setStatus(status).catch(this.#kit.host.logged("A watch's status could not be stored"));
   }
 
   reportWork(): void {
+    // Otherwise each retry would take the thread out of the inbox, and put it back as new.
+    if (this.#needsUser) return;
     const { request, prompt, round } = this.#record;
     const label = prompt
       ? `Fixing ${request?.label ?? "the commit"} (round ${round} of ${this.#settings.rounds})`
@@ -275,6 +279,7 @@ export class Watch implements Effects {
   }
 
   #update(change: Partial<WatchRecord>): Promise<void> {
+    if (change.due || change.merge) this.#needsUser = false;
     this.#record = { ...this.#record, ...change };
     return this.#save(this.#record);
   }

@@ -115,6 +115,8 @@ export default {
           step.did("report") &&
           (step.argsOf("report")[0].reason === "failed") === failures(step) >= MAX_FAILURES,
       ),
+    "work that cannot be pushed never looks like a success": (step) =>
+      implies(step.on("publish failed") && step.did("report"), step.argsOf("report")[0]?.state !== "watching"),
     "it gives up if no request can be created": (step) =>
       implies(
         step.on(...FAILED) && !hasRequest(step) && failures(step) >= MAX_FAILURES,

@@ -131,8 +131,11 @@ journey("GitLab: a watch wakes once for each problem, tells the inbox, and keeps
   await box.tau("request", "watch", thread);
   const { branch } = forge.pulls[0]!;
   const pushed = forge.headOf(branch);
-  await box.tau("run", "--detach", "--thread", thread, "--access", "full", bash("git commit --amend -qm Other"));
-  await expect.poll(() => box.tau("request", "show", thread)).toContain("Tau never force-pushes");
+  const amending = ["run", "--thread", thread, "--access", "full", bash("git commit --amend -qm Other")];
+  expect(await box.attempt(...amending)).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("never force-pushes"),
+  });
   expect([forge.headOf(branch), forge.pulls[0]!.merged]).toEqual([pushed, undefined]);
   await box.tau("request", "watch", thread, "--off");
   await box.tau("request", "merge", thread, "--force");
