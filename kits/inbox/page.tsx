@@ -41,7 +41,7 @@ function Item({ entry, isOpen, moveOn }: { entry: InboxEntry; isOpen: boolean; m
 }
 
 function Problem({ host: { machineName, problem, items } }: { host: HostInbox }): ReactNode {
-  const subject = machineName === undefined ? "The inbox" : `The inbox of ${machineName}`;
+  const subject = machineName === undefined ? "The inbox" : `The inbox on ${machineName}`;
   return (
     problem !== undefined && (
       <Callout

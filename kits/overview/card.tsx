@@ -1,4 +1,3 @@
-import { Square } from "lucide-react";
 import type { MouseEvent, ReactNode } from "react";
 import { threadAt, type ThreadRow } from "tau/kit";
 import { Button, format, ProjectMark, useWorkbench } from "tau/kit/view";
@@ -29,12 +28,13 @@ export function ThreadCard({ card, row }: { card: Card; row: ThreadRow }): React
           </a>
         </h2>
         <Button
-          icon={Square}
+          look="ghost"
           needs="write"
-          label={`Stop: ${title}`}
-          tooltip="Stop"
+          aria-label={`Stop: ${title}`}
           onClick={() => attempt(() => peer.ask(threadAt(id), "stop", {}))}
-        />
+        >
+          Stop
+        </Button>
       </div>
       <p className="overview-line hstack caption">
         <span className="thread-facts-line">

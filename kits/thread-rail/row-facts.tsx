@@ -57,13 +57,14 @@ export function RowFacts({ row, inGroup, until, ownsChanges }: ThreadEntry): Rea
         </Later>
         {ownsChanges && summary && summary.added + summary.removed > 0 && <DiffSize summary={summary} />}
         {!inGroup && <ProjectFact path={project} />}
-        {summary?.branch !== undefined && (
+        {summary?.branch === undefined ? (
+          <span>{agent}</span>
+        ) : (
           <span className="thread-fact thread-place hstack" data-tooltip={`Branch ${summary.branch}`}>
             <GitBranch />
             <span className="cut">{summary.branch}</span>
           </span>
         )}
-        <span>{agent}</span>
       </span>
       <span className="thread-row-when">
         {until !== undefined ? (

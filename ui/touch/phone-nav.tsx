@@ -1,6 +1,7 @@
 import { type LucideIcon, MessagesSquare, Settings2 } from "lucide-react";
 import type { ReactNode } from "react";
-import { useStore, useWatched } from "../hooks.ts";
+import { useStore } from "../hooks.ts";
+import { useWaitingCount } from "../shell/waiting-count.ts";
 import { useWorkbench } from "../workbench.ts";
 import { mainPages } from "./main-pages.ts";
 import { isMainPage } from "./phone-path.ts";
@@ -15,17 +16,17 @@ interface TabProps {
 
 function Tab({ title, icon: Icon, current, count = 0, open }: TabProps): ReactNode {
   return (
-    <button
-      type="button"
-      aria-label={count > 0 ? `${title}, ${count} waiting for you` : undefined}
-      aria-current={current ? "page" : undefined}
-      onClick={open}
-    >
+    <button type="button" aria-current={current ? "page" : undefined} onClick={open}>
       <span className="phone-nav-icon">
         {Icon && <Icon />}
-        {count > 0 && <span className="phone-nav-count">{count}</span>}
+        {count > 0 && (
+          <span className="phone-nav-count" aria-hidden>
+            {count}
+          </span>
+        )}
       </span>
       {title}
+      {count > 0 && <span className="for-readers">, {count} waiting for you</span>}
     </button>
   );
 }
@@ -36,7 +37,7 @@ export function PhoneNav(): ReactNode {
   const pages = useStore(mainPages);
   const settings = useStore(workbench.settingsRoute);
   const isHome = useStore(workbench.sidebarOpen);
-  const waiting = useWatched(workbench.list, ({ rows }) => rows.filter(({ status }) => status === "waiting").length);
+  const waiting = useWaitingCount();
   if (!isHome || (settings?.page !== undefined && !isMainPage(workbench, settings))) return null;
   return (
     <nav className="phone-nav" aria-label="Main pages">

@@ -161,7 +161,7 @@ test("a thread on another machine notifies, and is answered in this machine's in
 
   near.cut();
   near.dropConnections();
-  await tau.says(/The inbox of desk/);
+  await tau.says(/The inbox on desk/);
   await audit(tau, "the inbox with an unreachable machine");
   expect(tau.faults).toEqual([]);
 });
