@@ -39,19 +39,19 @@ test("50 streaming threads cause one small update a second, and none is followed
   const leave = actorAt("").feed.listen({ published: (_, cards) => updates.push(cards) });
   watches.get("threads").set({ status: "ready" });
   await expect.poll(() => watches.size).toBe(51);
-  const stream = async (ticks) => {
+  const stream = (ticks) => {
     for (let tick = 0; tick < ticks; tick++) {
       const items = [reply(`${"Some words. ".repeat(1000)}${tick}`)];
       for (const { id } of rows) watches.get(`thread/${id}`)?.set({ status: "ready", state: viewOf(id, items) });
-      await clock.advance(50);
+      clock.advance(50);
     }
   };
 
-  await stream(61);
+  stream(61);
   expect(updates.map((cards) => cards.length)).toEqual([50, 50, 50, 50]);
   expect(updates.at(-1)[0]).toMatchObject({ doing: "Writing a reply", said: expect.stringMatching(/^….* 60$/) });
   expect(JSON.stringify(updates.at(-1)).length).toBeLessThan(15_000);
   leave();
-  await stream(21);
+  stream(21);
   expect(watches.size).toBe(0);
 });
