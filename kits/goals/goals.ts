@@ -17,6 +17,7 @@ export interface NewGoal extends GoalOptions, Pick<Goal, "id" | "thread"> {
   readonly isDefault?: boolean;
   /** The prompt whose turn is the first round. */
   readonly prompt?: string;
+  readonly device?: string;
   /** The thread is at rest, so the goal begins with a check. */
   readonly checksFirst?: boolean;
 }
@@ -69,11 +70,15 @@ export class Goals {
     this.#running.get(thread)?.actor.send({ type: "stop" });
   }
 
+  stopThoseOf(device: string): void {
+    for (const { stored, actor } of this.#running.values()) if (stored.device === device) actor.send({ type: "stop" });
+  }
+
   /** Replaces the thread's goal, and resolves once the new one is stored. The same id again changes nothing. */
   async set({ id, thread, check, rounds, cwd, addedFolders = [], ...how }: NewGoal): Promise<void> {
     const { host, store, snapshots } = this.#deps;
     const earlier = this.#running.get(thread)?.stored ?? (await store.read(thread));
-    const { isDefault = false, prompt, checksFirst } = how;
+    const { isDefault = false, prompt, device, checksFirst } = how;
     if (earlier?.shown.id === id) return;
     // After a crash, the turn of the same prompt can begin again.
     const isGoingOn = this.#running.has(thread) && earlier?.shown.stage !== "stopping";
@@ -99,6 +104,7 @@ export class Goals {
       cwd,
       addedFolders: [...addedFolders],
       prompt,
+      device,
       ...counts,
       seen,
       baseline: inherited?.baseline ?? seen,
@@ -108,7 +114,11 @@ export class Goals {
   }
 
   /** Sets a goal for an existing thread. Without a check, it repeats the last goal, or else uses the default. */
-  async start(id: string, { thread, ...given }: Partial<GoalOptions> & { thread: string }): Promise<void> {
+  async start(
+    id: string,
+    { thread, ...given }: Partial<GoalOptions> & { thread: string },
+    device?: string,
+  ): Promise<void> {
     const { host, store } = this.#deps;
     const view = await readOnce(host.peer, threadAt(thread));
     const { cwd, addedFolders, subAgent } = view.info;
@@ -119,7 +129,7 @@ export class Goals {
     const check = (given.check ?? last?.check ?? (await defaultCheck(host.peer, cwd)))?.trim();
     if (!check) throw new Refusal("invalid", "A goal needs a check, which is a shell command such as `npm test`.");
     const rounds = given.rounds ?? last?.limits.rounds;
-    await this.set({ id, thread, check, rounds, cwd, addedFolders, checksFirst: isAtRest(view) });
+    await this.set({ id, thread, check, rounds, cwd, addedFolders, device, checksFirst: isAtRest(view) });
   }
 
   /** Applies the project's default check to a turn, unless that is a sub-agent's, a `!` command, or only reads or plans. */

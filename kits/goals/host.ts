@@ -64,7 +64,7 @@ export default async function goalsPart(host: KitHost, checker?: Checker): Promi
     return made.feed;
   };
   const served = serve(goals.protocol, {
-    start: (goal, { id }) => inOrder(goal.thread, async () => (await load()).start(id, goal)),
+    start: (goal, { id, caller }) => inOrder(goal.thread, async () => (await load()).start(id, goal, caller?.device)),
     dismiss: ({ thread }) => inOrder(thread, async () => (await load()).dismiss(thread)),
     latest: async ({ thread }) => (await load()).current(thread),
   });
@@ -87,6 +87,7 @@ export default async function goalsPart(host: KitHost, checker?: Checker): Promi
     observers.of(async (observed) => {
       if (observed.type === "stop-asked")
         await inOrder(observed.thread, async () => (await loading)?.stop(observed.thread));
+      if (observed.type === "device-revoked") (await loading)?.stopThoseOf(observed.device);
       if (observed.type !== "thread-deleted") return;
       feeds.delete(observed.thread);
       await inOrder(observed.thread, async () => (await load()).forget(observed.thread));

@@ -96,14 +96,15 @@ export const goals = {
     messages: {
       /** Checks an existing thread now, or after its running turn. Without `check`, it uses the last one or the default. */
       start: command("write", { thread: threadId, check: z.optional(goalFields.check), rounds: goalFields.rounds }),
-      latest: repeatable("read", { thread: threadId }, z.nullable(goal)),
+      latest: repeatable("write", { thread: threadId }, z.nullable(goal)),
       /** Takes a goal that is over off the thread's row. */
       dismiss: command("write", { thread: threadId }),
     },
   },
 };
 
-const protocol = { feed: wholeFeed("read", z.nullable(goal)), messages: {} };
+// A goal shows its check's command and output, so even looking takes `write`.
+const protocol = { feed: wholeFeed("write", z.nullable(goal)), messages: {} };
 
 /** A thread's latest goal. */
 export function goalOf(thread: string): Address<typeof protocol> {

@@ -14,6 +14,8 @@ export const storedGoal = z.object({
   addedFolders: z.array(z.string()),
   /** The prompt that set the goal, if one did. */
   prompt: z.optional(z.string()),
+  /** The device that set it without a prompt. The host itself stops the work of a revoked device's prompts. */
+  device: z.optional(z.string()),
   resumes: z.int(),
   minutes: z.int(),
   costAtStart: z.number(),
