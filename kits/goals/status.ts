@@ -9,7 +9,7 @@ function passedStatus({ changedTests }: Goal): KitStatus {
   const more = changedTests.length - NAMED_FILES;
   const files = changedTests.slice(0, NAMED_FILES).join(", ") + (more > 0 ? ` and ${counted(more, "other")}` : "");
   const detail = `The check passed, but the agent changed the tests or the check itself: ${files}.`;
-  return { ...passed, label: "Check passed, tests changed", detail };
+  return { ...passed, label: "Passed, tests changed", detail };
 }
 
 /** What the thread's row, the inbox and the CLI say about a goal. */
