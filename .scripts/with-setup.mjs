@@ -39,10 +39,14 @@ if (!existsSync(node) || changedAt("node_modules/.package-lock.json") < changedA
   ];
   const install = spawn(`npm ci ${flags.join(" ")}`, { shell: true, cwd: inRoot("."), stdio: ["ignore", 2, 2] });
   const startedAt = Date.now();
+  let before = 0;
   const progress = setInterval(() => {
     const seconds = Math.round((Date.now() - startedAt) / 1000);
     const count = countInstalled();
-    console.error(`  ${count === 0 ? "Downloading packages" : `${count} packages installed`} (${seconds} s)`);
+    const news =
+      count === 0 ? "Downloading packages" : count > before ? `${count} packages installed` : "Still working";
+    console.error(`  ${news} (${seconds} s)`);
+    before = count;
   }, PROGRESS_INTERVAL_MS);
   const [status] = await once(install, "exit");
   clearInterval(progress);
