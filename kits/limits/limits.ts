@@ -10,14 +10,11 @@ import { STATUS } from "./protocol.ts";
 const STORED = "thread/";
 
 /** Work is unattended if it was sent to the background, or if a kit is seeing it through, as with a goal. */
-function isUnattended({ info, queue }: ThreadView): boolean {
+function isUnattended({ info }: ThreadView): boolean {
   // A race compares models, so an entrant must keep its own.
   if (raceOfThread(info.id) !== undefined) return false;
   const isOpen = ({ state }: { state: string }): boolean => state === "running" || state === "watching";
-  return (
-    queue.some((prompt) => prompt.state === "sent" && (prompt.background ?? prompt.cause)) ||
-    Object.values(info.statuses ?? {}).some(isOpen)
-  );
+  return info.background === true || Object.values(info.statuses ?? {}).some(isOpen);
 }
 
 /** The threads whose unattended work has reached a limit, and has not completed a turn since. */

@@ -80,6 +80,8 @@ const threadInfo = z.extend(threadRow, {
   activity: z.optional(z.string()),
   /** The prompt that opened the running turn. */
   turnPrompt: z.optional(z.string()),
+  /** Nobody follows the running turn: its prompt is `background`, or Tau sent it. */
+  background: z.optional(z.boolean()),
   /** The prompt that would run next, if a kit blocks it. */
   blocked: z.optional(z.object({ prompt: z.string(), kit: z.string() })),
   /** How the last turn ended, until the next one starts. */

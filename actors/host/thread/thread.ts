@@ -298,6 +298,7 @@ export class Thread implements Child {
     const shown = phase ? { ...record, outcome: undefined } : record;
     const row = rowOf(shown, this.deps.kits);
     const { tally } = this.#meter;
+    const opener = this.ledger.queue().find(({ id }) => id === record.turnPrompt);
     return {
       ...row,
       ...fromRuntime,
@@ -316,6 +317,7 @@ export class Thread implements Child {
         ),
       startedAt: phase && (subAgent?.since ?? this.#turnStartedAt),
       turnPrompt: record.turnPrompt ?? undefined,
+      background: opener?.background || opener?.cause !== undefined || undefined,
       blocked: this.ledger.blocked(),
       outcome: shown.outcome,
       resumable: record.unfinished || record.queued > 0,

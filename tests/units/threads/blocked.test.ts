@@ -34,7 +34,8 @@ test("only a limited turn can be completed by another thread, which releases the
   await host.end("A", { kind: "failed" });
   await host.ask("complete");
   expect(host.view.info.status).toBe("failed");
-  await host.run("B");
+  await host.run("B", { background: true });
+  expect(host.view.info.background).toBe(true);
   await host.prompt("C");
   await host.end("B", { kind: "limited" });
   await host.ask("complete");
