@@ -54,7 +54,7 @@ export class Chains {
           this.#show(thread);
           await peer.ask(threadAt(thread), "unblock", { prompt });
         },
-        showWaiting: (detail) => this.#show(thread, { state: "watching", label: "Waiting for others", detail }),
+        showWaiting: (detail) => this.#show(thread, { state: "watching", label: "Chained", detail }),
         showFailed: (detail) => failed("Blocked", detail, "failed"),
         showStuck: (detail) => failed("Cannot merge", detail, "conflict"),
         showUnblocked: () => this.#show(thread),

@@ -60,7 +60,7 @@ describe("the scheduler", () => {
       logged: () => (error: unknown) => expect.unreachable(String(error)),
       inspect() {},
       changed() {},
-      write: async (id: string, schedule: unknown) => void (schedule ? stored.set(id, schedule) : stored.delete(id)),
+      write: async (id: string, schedule: unknown) => (schedule ? stored.set(id, schedule) : stored.delete(id)),
       runs: {
         startThread: async (_: unknown, run: any) => void threads.set(run.threadId, run),
         awaitEnd: () => work.ending,
@@ -84,7 +84,7 @@ describe("the scheduler", () => {
       pass,
       definition,
       scheduler: () => scheduler,
-      restartAfter(ms: number) {
+      restartAfter: (ms: number) => {
         scheduler.stop();
         clock.advance(ms);
         scheduler = new Scheduler(options, stored.values());
