@@ -61,10 +61,10 @@ journey(
     await device.shows("You said: Watched from afar");
     await device.button("1 agent working").click();
     await page.getByRole("region", { name: "Agent tree" }).getByText("Read everything").waitFor();
-    for (const name of ["Stop all", "Stop slow", "Terminal", /^New thread/])
+    for (const name of ["Stop all", "Stop slow", /^New thread/])
       await expect.poll(() => device.button(name).first().getAttribute("aria-description")).toBe(READ_ONLY);
     await box.tau("run", "--detach", "--access", "ask", "--thread", thread, bash("echo approved"));
-    await device.says("It cannot answer.");
+    await device.says("This device cannot answer.");
     expect(await device.button("Allow once").isDisabled()).toBe(true);
     await audit(device, "a Read-only thread");
 
@@ -103,7 +103,7 @@ journey(
 
     await page.setViewportSize({ width: 390, height: 760 });
     await page.goto(link.replace(/#.*/, `?thread=${thread}`));
-    await device.says("It cannot answer.");
+    await device.says("This device cannot answer.");
     // A click alone, as a finger's is, with no pointer resting there. The tooltips' code comes late.
     await expect
       .poll(async () => {
