@@ -16,16 +16,16 @@ import { threadHost } from "../../support/thread-host.ts";
 
 const env = { PATH: process.env.PATH, GIT_CONFIG_GLOBAL: "/dev/null" };
 
-test("quoted text is bounded, has no control characters, and cannot close its own quoting", () => {
+test("quoted text is bounded, has no control characters, and cannot close its own quoting", async () => {
   const piece = fc.constantFrom("`", "```", "\n", "\r", "\u001b[31m", "\0", "\ud83d", "a", "b".repeat(9000));
   const text = fc.array(piece).map((pieces) => pieces.join(""));
-  const check = (label: string, body: string): void => {
+  const check = async (label: string, body: string) => {
     const [, fence = "", ...lines] = quoted(label, body).split("\n");
     expect([fence, lines.pop()]).toEqual([expect.stringMatching(/^`{3,}$/), fence]);
     expect(lines.join("\n")).not.toMatch(new RegExp(`${fence}|(?!\\n)\\p{Cc}|\\p{Cs}`, "u"));
     expect(lines.join("\n").length).toBeLessThanOrEqual(16_000);
   };
-  fc.assert(fc.property(text, text, check), { seed: 1 });
+  await fc.assert(fc.asyncProperty(text, text, check), { seed: 1 });
 });
 
 test.each([

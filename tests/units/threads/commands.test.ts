@@ -127,12 +127,13 @@ test("reading a thread's history asks its journal, and starts no runtime", async
     (name: string) =>
     (...args: unknown[]) => [name, ...args];
   const tree = { promptAt: echo("promptAt"), nodes: echo("nodes") };
-  const readers = Object.fromEntries(["before", "find", "toolOutput", "image"].map((name) => [name, echo(name)]));
-  const host = await threadHost({ journal: { ...readers, tree } });
+  const readers = Object.fromEntries(["find", "toolOutput", "image"].map((name) => [name, echo(name)]));
+  const before = (...args: unknown[]) => ({ items: [], older: echo("before")(...args) });
+  const host = await threadHost({ journal: { ...readers, before, tree } });
   const payload = { before: "cursor", long: true, text: "word", call: "c", offset: 5, image: "i", entry: "e" };
   const types = ["history", "find", "tool-output", "image", "prompt-at", "tree"];
   const read = () => Promise.all(types.map((type) => host.askAs({ device: "", access: "read" }, type, payload)));
-  expect([(await read()).map(String), host.sessions]).toEqual([
+  expect([(await read()).map((answer: any) => String(answer.older ?? answer)), host.sessions]).toEqual([
     ["before,t,cursor,true", "find,t,word", "toolOutput,t,c,5", "image,t,i", "promptAt,t,e", "nodes,t"],
     [],
   ]);
