@@ -1,4 +1,5 @@
 import type { Workbench } from "tau/kit/view";
+import { railMarks } from "../thread-rail/protocol.ts";
 import { inboxEntries, type InboxEntry, openEntry, PAGE } from "./entries.ts";
 import { peerOf } from "./follow.ts";
 import { inbox } from "./protocol.ts";
@@ -15,6 +16,11 @@ export function openNext(workbench: Workbench): void {
   openInInbox(workbench, entries[(at + 1) % entries.length]?.key);
 }
 
-export function dismiss(workbench: Workbench, { machine, threadId, at }: InboxEntry): void {
-  workbench.attempt(() => peerOf(workbench, machine).ask(inbox, "dismiss", { thread: threadId, at }));
+export function dismiss(workbench: Workbench, { machine, threadId: thread, at, reason }: InboxEntry): void {
+  const peer = peerOf(workbench, machine);
+  workbench.attempt(async () => {
+    await peer.ask(inbox, "dismiss", { thread, at });
+    // Otherwise its row would stay unread, and the user would have to clear it a second time.
+    if (reason === "done") await peer.ask(railMarks, "mark", { thread, changes: { seen: at } });
+  });
 }

@@ -72,6 +72,7 @@ journey(
     }
     await tau.press("Shift+E");
     await tau.says("Nothing is waiting for you");
+    await expect.poll(() => tau.list.getByText("Unread").count()).toBe(0);
     await audit(tau, "an empty inbox");
     expect(await tau.page.title()).toBe("Inbox · Tau");
     expect(made()).toEqual([0, 2, 3, 4, 5, 6, 7, 8].map((n) => `made-${n}`));
