@@ -137,8 +137,8 @@ journey(
     };
     expect(await tau.page.evaluate(widthOf, shared)).toBe(7);
 
-    // Those turns ended out of sight.
-    await expect.poll(() => desk.made("setBadgeCount").at(-1)).toBe(2);
+    // The badge counts the inbox, so also the turn that ended before the window opened. That one sent no notification.
+    await expect.poll(() => desk.made("setBadgeCount").at(-1)).toBe(3);
     await expect.poll(() => desk.made("Notification").length).toBe(2);
     await desk.act("clickNotification");
     await tau.shows(`The tool gave: ${shared}`);
