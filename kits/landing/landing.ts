@@ -5,6 +5,7 @@ import type { GitContext } from "tau/kit/git";
 import type { KitHost } from "tau/kit/host";
 import type { Actor } from "xstate";
 import { limitsIn } from "../goals/host-api.ts";
+import { goals } from "../goals/protocol.ts";
 import { commitEverything } from "../review/host-api.ts";
 import { cancel, costOf, fire, limitReached } from "../triggers/host-api.ts";
 import { isAncestor } from "../workspace/host-api.ts";
@@ -181,7 +182,10 @@ export class RunningLanding implements Statechart.EffectsOf<typeof landingMachin
     signal.throwIfAborted();
     await fire(host, triggerFor(shown, part, fault, problem, hasBase));
     const reason = await this.#untilSettled(signal);
-    return reason === undefined ? { is: "done" } : giveUp(`Its thread could not fix that. ${reason}`);
+    if (reason === undefined) return { is: "done" };
+    // Otherwise the inbox would give the goal's failed check as the reason, even for a conflict.
+    await peer.ask(goals, "dismiss", { thread }).catch(host.logged("A landing's goal could not be dismissed"));
+    return giveUp(`Its thread could not fix that. ${reason}`);
   }
 
   stopThread(): void {

@@ -105,7 +105,7 @@ journey("a sandboxed thread's merge is set up and checked in a sandbox, and land
 
 journey("on a protected base, threads land and are undone through pull requests", async ({ box }) => {
   box.write(join(box.project, "a"), "old\n");
-  const gitea = await withGitea(box);
+  const gitea = await withGitea(box, { "tau.requests/pollSeconds": 0.5 });
   await gitea.protect();
   const before = box.git("rev-parse", "main");
   const ids = [await finished(box, "Paint it red", "touch red"), await finished(box, "Paint it green", "touch green")];
