@@ -1,7 +1,7 @@
 import { CalendarClock, Plus } from "lucide-react";
 import type { ReactNode } from "react";
 import { service } from "tau/kit";
-import { Button, Callout, Empty, Skeleton, useActor, useLoaded, useWorkbench } from "tau/kit/view";
+import { Button, Callout, Empty, Skeleton, useActor, useLoaded, useLock, useWorkbench } from "tau/kit/view";
 import { ScheduleDialog } from "./dialog.tsx";
 import "./page.css";
 import { ScheduleItem } from "./item.tsx";
@@ -33,7 +33,14 @@ function ServiceOffer(): ReactNode {
 
 export default function SchedulesPage(): ReactNode {
   const { overlay } = useWorkbench();
-  const rows = useActor(schedules);
+  const lock = useLock();
+  const rows = useActor(lock ? undefined : schedules);
+  if (lock)
+    return (
+      <Empty icon={CalendarClock} title="Schedules are not shown on this device">
+        <p>{lock}</p>
+      </Empty>
+    );
   const add = (
     <Button look="primary" icon={Plus} needs="write" onClick={() => overlay.set(<ScheduleDialog />)}>
       New schedule…

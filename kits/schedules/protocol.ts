@@ -88,17 +88,18 @@ export type ScheduleRow = z.infer<typeof scheduleRow>;
 
 const named = { name: z.string() };
 
+// A schedule holds commands, and says why an agent did not start, so a Read-only device sees none of it.
 export const schedules = {
   path: `kit/${KIT}`,
   protocol: {
-    feed: wholeFeed("read", z.array(scheduleRow)),
+    feed: wholeFeed("write", z.array(scheduleRow)),
     messages: {
       /** With the id of an existing schedule, this replaces its definition and keeps its runs. */
       save: command("write", { id: z.uuid(), ...definition.shape }, scheduleRow),
-      definition: repeatable("read", named, definition),
-      runs: repeatable("read", named, z.array(run)),
+      definition: repeatable("write", named, definition),
+      runs: repeatable("write", named, z.array(run)),
       /** The next few times, or a refusal that says what is wrong. */
-      preview: repeatable("read", { timing }, z.array(z.number())),
+      preview: repeatable("write", { timing }, z.array(z.number())),
       pause: command("write", { ...named, paused: z.boolean() }, scheduleRow),
       /** Answers with the run's thread. */
       run: command("write", named, z.string()),

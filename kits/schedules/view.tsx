@@ -19,7 +19,6 @@ export default [
     title: "Show the schedules",
     group: "Workbench",
     icon: CalendarClock,
-    needs: "read",
     run: ({ navigation }) => navigation.openPage("schedules"),
   }),
   inboxReasons.of({ status: STATUS, icon: CalendarClock, Actions }),
