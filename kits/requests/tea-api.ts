@@ -44,7 +44,7 @@ export async function teaApi(tools: Tools, host: string): Promise<Api> {
       if (body && ran?.stderr.includes("not defined: -data")) ran = await sendAsFields(tools, argv, path, body);
       // The program exits with 0 whatever the server answers.
       const reply = ran?.ok && replyIn(ran.stderr.slice(ran.stderr.indexOf("HTTP/")));
-      if (!reply) throw refused(host, "", `\`tea api\` failed. ${installed(ran, "tea").stderr}`);
+      if (!ran || !reply) throw refused(host, "", `\`tea api\` failed. ${installed(ran, "tea").stderr}`);
       return { ...reply, body: ran.stdout };
     });
     if (status === 401) throw signedOut(host, REMEDY);

@@ -15,10 +15,10 @@ export interface Command {
 
 export function startCommand(
   { key, kept, variables }: EnterOptions,
-  { env: { ELECTRON_RUN_AS_NODE: _, ...given }, ...request }: RunRequest,
+  { env: given, ...request }: RunRequest,
   write: (stream: "stdout" | "stderr", bytes: Buffer) => void,
 ): Command {
-  const entries = Object.entries({ ...given, ...variables });
+  const entries = Object.entries({ ...given, ELECTRON_RUN_AS_NODE: null, ...variables });
   const env = Object.fromEntries(
     entries.flatMap(([name, value]) => (typeof value === "string" ? [[name, value]] : [])),
   );
