@@ -43,9 +43,10 @@ export async function teaApi(tools: Tools, host: string): Promise<Api> {
       let ran = await tools.run([...argv, ...options, path], { input: JSON.stringify(body) });
       if (body && ran?.stderr.includes("not defined: -data")) ran = await sendAsFields(tools, argv, path, body);
       // The program exits with 0 whatever the server answers.
-      const reply = ran?.ok && replyIn(ran.stderr.slice(ran.stderr.indexOf("HTTP/")));
+      const { ok, stdout = "", stderr = "" } = ran ?? {};
+      const reply = ok && replyIn(stderr.slice(stderr.indexOf("HTTP/")));
       if (!ran || !reply) throw refused(host, "", `\`tea api\` failed. ${installed(ran, "tea").stderr}`);
-      return { ...reply, body: ran.stdout };
+      return { ...reply, body: stdout };
     });
     if (status === 401) throw signedOut(host, REMEDY);
     if (status >= 300) throw new HttpError(status, refused(host, answer, `HTTP ${status}`));
