@@ -44,7 +44,7 @@ export async function requestApproval(peer: Peer, request: ApprovalRequest): Pro
   const isOffered = offers.size > 0 && offers.size <= MAX_OFFERED;
   const rule = isOffered ? Approval.visible(new Intl.ListFormat("en").format(offers.keys())) : undefined;
   const answer = await ask({ takesReason: true, ...card, rule });
-  if (answer !== null && typeof answer === "object" && "allowFor" in answer) {
+  if (isOffered && answer !== null && typeof answer === "object" && "allowFor" in answer) {
     const scope = { project, thread: answer.allowFor === "thread" ? thread : undefined };
     store.add([...offers.values()].map((grant) => ({ ...scope, grant })));
   }

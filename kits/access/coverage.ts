@@ -1,13 +1,13 @@
 // Which rules an approval needs, and whether the remembered ones cover it.
-import { existsSync } from "node:fs";
 import { homedir } from "node:os";
-import { basename, dirname, relative, resolve, sep } from "node:path";
+import { dirname, relative, resolve, sep } from "node:path";
 import type { Approval } from "tau/kit";
 import { type Git, Folder } from "tau/kit/host";
-import { matches, patternFor, simpleCommandsOf } from "./commands.ts";
+import { foldersOf, readsSecret } from "./command-reach.ts";
+import { simpleCommandsOf } from "./commands.ts";
 import { filesMeantBy, realPathOf } from "./paths.ts";
+import { matches, patternFor } from "./patterns.ts";
 import type { Grant } from "./protocol.ts";
-import { secretsReachedBy } from "./searches.ts";
 import { isSecret, type Secrets } from "./secrets.ts";
 
 export interface Place {
@@ -30,8 +30,6 @@ export const PROTECTED_NAMES: readonly string[] = [
   [".opencode", "opencode.json", "opencode.jsonc"],
   [".bashrc", ".bash_profile", ".profile", ".zshrc", ".zshenv", ".zprofile"],
 ].flat();
-/** Given a folder, these read the files in it. */
-const SEARCHERS = new Set(["grep", "rg", "diff"]);
 
 function storedPath(path: string, cwd: string): string {
   return Folder.isWithin(path, cwd) ? relative(cwd, path) || "." : path;
@@ -67,37 +65,6 @@ function editNeeds(paths: readonly string[], { folders, secrets }: Place): Need[
   }));
 }
 
-/** A path may also follow an option or a revision, as in `--file=x`, `-fx` or `HEAD:x`. */
-const pathsIn = (word: string): string[] => [
-  word,
-  ...word.split(/[=:]/).slice(1),
-  ...(/^-\w./.test(word) ? [word.slice(2)] : []),
-];
-
-async function touchesSecret(commands: readonly string[][], start: string, { secrets, git }: Place): Promise<boolean> {
-  // Any `cd` may fail, so a later command may run in any of these.
-  let folders = [start];
-  for (const [program = "", ...args] of commands) {
-    const named = args.flatMap(pathsIn).filter(Boolean);
-    for (const cwd of folders) {
-      if (named.some((path) => isSecret(secrets, path, cwd))) return true;
-      if (!SEARCHERS.has(basename(program))) continue;
-      const isRipgrep = basename(program) === "rg";
-      const descends = isRipgrep || args.some((arg) => /^-\w*[rRd]|^--(rec|der|dir)/.test(arg));
-      const ignoredToo = !isRipgrep || args.some((arg) => /^-\w*[ug]|^--(no-ignore|unrestricted|i?glob)/.test(arg));
-      const roots = named.filter((path) => filesMeantBy(path, cwd).some((file) => existsSync(file)));
-      // The first operand is the pattern, whether or not a file has that name.
-      const namesRoot = roots.some((path) => path !== args.find((arg) => !arg.startsWith("-")));
-      for (const path of descends && !namesRoot ? [...roots, "."] : roots)
-        if ((await secretsReachedBy({ path, ignoredToo }, secrets, cwd, git)).length > 0) return true;
-    }
-    if (program === "cd" || program === "pushd")
-      folders = [...new Set([...folders, ...folders.flatMap((cwd) => filesMeantBy(args.at(-1) ?? "~", cwd))])];
-    if (folders.length > 16) return true;
-  }
-  return false;
-}
-
 async function commandNeeds(
   { kind, command, cwd: given = "." }: Extract<Approval.Subject, { command: string }>,
   place: Place,
@@ -105,8 +72,11 @@ async function commandNeeds(
   const [own] = place.folders;
   const cwd = realPathOf(resolve(own, given));
   const commands = simpleCommandsOf(command);
-  if (!commands || !place.folders.some((folder) => Folder.isWithin(cwd, folder))) return undefined;
-  if (await touchesSecret(commands, cwd, place)) return undefined;
+  const visited = commands && foldersOf(commands, cwd);
+  if (!commands || !visited?.every((one) => place.folders.some((folder) => Folder.isWithin(one, folder))))
+    return undefined;
+  for (const folder of visited)
+    for (const words of commands) if (await readsSecret(words, folder, place.secrets, place.git)) return undefined;
   // Agents often start with a `cd` to the folder that they are in, which changes nothing.
   const isIdle = (words: string[]): boolean =>
     commands.length > 1 && words.length === 2 && words[0] === "cd" && words[1] === cwd;

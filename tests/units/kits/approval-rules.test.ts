@@ -56,6 +56,7 @@ describe("a rule for commands", () => {
     "git status --short",
     `"git" 'status'`,
     "git status 2>&1",
+    "git status \\\n  \"a$\" '$(b)'",
     "git status 2>/dev/null && git status -s | cat\ngit status # done",
   ])("covers %j", async (command) => {
     await request(run("git status | cat"), ALWAYS);
@@ -91,7 +92,32 @@ describe("a rule for commands", () => {
     "cat /proc/self/environ",
     "git show HEAD:.env.production",
     "grep -r key ~",
+    'git status "$\\\n(rm x)"',
+    "git status $\\\nHOME",
+    "cat (x",
+    "> x git status",
+    "git status 2>>x",
+    "git status &>x",
+    "git status <<< x",
+    "export PATH=.; git status",
+    "git status ${x:=y} $((1))",
+    "git status $'a'",
+    "git status [a]",
+    "git status ?",
+    "rm -r '~'",
+    "cd .. && git status",
+    "cd src && cd ../.. && git status",
+    "cd && git status",
+    "cd - && git status",
+    "command cd / && git status",
+    "cd elsewhere && git status",
+    "grep -nf../.ssh/id_test src/a.ts",
+    "git diff --no-index .. src",
+    "grep -R key .",
+    "rg -L key",
+    "diff -r . src",
   ])("is neither used nor offered for %j", async (command) => {
+    symlinkSync(root, join(project, "elsewhere"));
     await request(run("git status | cat | grep x"), ALWAYS);
     expect(await request(run(command))).toBe("no rule");
   });
@@ -112,6 +138,37 @@ describe("a rule for commands", () => {
     expect(await request(run(command))).toBe(offered);
   });
 
+  test.each([
+    ["npm test", ["-- -t 'a name' src/a.test.ts", "--silent"], ["--script-sh=./x", "-C/tmp", "-- --import=data:,1"]],
+    ["npm ci", [], ["--git=./x", "--globalconfig x", "--registry http://127.0.0.1"]],
+    ["pnpm test", ["--filter app"], ["--config.script-shell=./x", "--filter=../other"]],
+    ["go test", ["./... -run Parse -count=1"], ["-exec ./x", "-coverprofile=x", "-overlay x", "../other", "/other"]],
+    ["cargo test", ["-p app parse::empty -- --nocapture"], ["--config x", "--target-dir x", "-Zx"]],
+    ["dotnet build", ["--no-restore"], ["-p:PreBuildEvent=x", "/p:PreBuildEvent=x", "-p PreBuildEvent=x", "@options"]],
+    ["docker ps", ["-a"], ["-H ssh://x"]],
+    ["git branch", ["-a --format=x", "fix"], ["-D fix", "-qf main", "--del fix"]],
+    ["git switch", ["-c fix"], ["-f main", "--discard-changes main", "-C main"]],
+    ["git diff", ["--stat -C HEAD~2 -- src"], ["--output x", "--ext-diff"]],
+    ["rg", ["-o -C 3 key"], ["--pre ./x key", "--hostname-bin=./x key"]],
+  ])("that start with `%s` covers only arguments that do nothing else", async (prefix, safe, unsafe) => {
+    expect(await request(run(prefix), ALWAYS)).toBe(`commands that start with \`${prefix}\``);
+    for (const rest of safe) expect(await request(run(`${prefix} ${rest}`)), rest).toBe("covered");
+    for (const rest of unsafe) expect(await request(run(`${prefix} ${rest}`)), rest).toMatch(/^the command `/);
+  });
+
+  test.each(["env", "command", "time -p nice", "xargs", "timeout 5"])(
+    "does not cover `%s` before it",
+    async (wrapper) => {
+      await request(run("git status"), ALWAYS);
+      expect(await request(run(`${wrapper} git status`))).toMatch(/^the command `/);
+    },
+  );
+
+  test("is not remembered unless the card offered it", async () => {
+    expect(await request(run("a; b; c; d; e; f"), ALWAYS)).toBe("no rule");
+    expect(new RuleStore(state).list()).toEqual([]);
+  });
+
   test("that is exact covers no further argument", async () => {
     await request(run("node --version"), ALWAYS);
     expect(await request(run("node --version"))).toBe("covered");
@@ -130,10 +187,12 @@ describe("a rule for commands", () => {
     write(join(project, ".env.production"));
     await request(run("grep x src/a.ts | rg x"), ALWAYS);
     const commands = ["rg key", "grep -r key src", "grep -r key", "grep -r src", "rg -uu key ."];
+    // These name a folder, but search the whole project.
+    commands.push("grep -r key --exclude-dir=src", "grep -r key --exclude-dir src", "grep -r -A 3 src");
     expect(await Promise.all(commands.map((command) => request(run(command))))).toEqual([
       "covered",
       "covered",
-      ...Array(3).fill("no rule"),
+      ...Array(6).fill("no rule"),
     ]);
   });
 });
