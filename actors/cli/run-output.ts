@@ -57,6 +57,11 @@ export class StatusChanges {
   }
 }
 
+/** Names a thread in a command that the user is told to run. */
+export function threadArguments(thread: string, hostName: string | undefined): string {
+  return hostName === undefined ? thread : `${thread} --machine ${JSON.stringify(hostName)}`;
+}
+
 export function explainSettled(
   { outcome, reason }: Settled,
   ...about: [info: ThreadView["info"], said: string | undefined, hostName: string | undefined]
@@ -71,7 +76,7 @@ export function explain(
   hostName: string | undefined,
 ): string | undefined {
   const reason = fate.reason && !said?.includes(fate.reason) ? ` ${fate.reason}` : "";
-  const target = hostName === undefined ? thread : `${thread} --machine ${JSON.stringify(hostName)}`;
+  const target = threadArguments(thread, hostName);
   const resume = `\`tau resume ${target}\``;
   switch (fate.kind) {
     case "completed":

@@ -11,7 +11,7 @@ import { statePaths } from "../system/state-folder.ts";
 import type { RunFolder } from "./kit-parts.ts";
 import { oneLine, printJson, tell, write } from "./output.ts";
 import { addRunOptions, describeRun, type RunAdditions, type RunOptions } from "./run-options.ts";
-import { explain, explainSettled, PlainPrinter, StatusChanges } from "./run-output.ts";
+import { explain, explainSettled, PlainPrinter, StatusChanges, threadArguments } from "./run-output.ts";
 
 /** Gives a handler that writes to the host's log, so that the turn's output stays as it is. */
 function logged(message: string): (error: unknown) => void {
@@ -98,7 +98,9 @@ async function run(
     if (options.json) printJson({ type: "question", question });
     else if (attended) plain.endLine();
     else
-      plain.say(`Waiting for an answer in Tau's page (\`tau link\`) or by \`tau answer ${thread}\`: ${question.title}`);
+      plain.say(
+        `Waiting for an answer in Tau's page (\`tau link\`) or by \`tau answer ${threadArguments(thread, options.machine)}\`: ${question.title}`,
+      );
   };
   const ask = questionAsker(peer, thread, announce, attended);
   const statuses = new StatusChanges(start ? {} : before.info.statuses);

@@ -14,12 +14,16 @@ interface Options {
 /** `machine` is the name of another machine. */
 type Row = InboxItem & { machine?: string };
 
+/** A command that is cut short must not look whole, since the user may approve it from here. */
+const cut = (text: string, length: number): string =>
+  text.length > length ? `${text.slice(0, length).toWellFormed()}…` : text;
+
 function cellsOf({ threadId, reason, title, detail, machine, question }: Row): string[] {
   const about = [detail, question?.detail?.kind === "code" ? question.detail.text : undefined]
     .filter(Boolean)
     .join(" ");
-  const shown = Array.from(title).slice(0, 50).join("");
-  return [threadId, reason, machine === undefined ? shown : `${shown} (on ${machine})`, about.slice(0, 200)];
+  const shown = cut(title, 50);
+  return [threadId, reason, machine === undefined ? shown : `${shown} (on ${machine})`, cut(about, 200)];
 }
 
 async function otherMachines(peer: Peer, { machine, local }: Options): Promise<{ id: string; name: string }[]> {

@@ -21,7 +21,7 @@ export default ((cli) => {
     const { context, branch, note } = await peer.ask(issues, "read", { cwd, reference });
     const takesBranch = start?.ownFolder?.kit === WORKSPACE && base === undefined;
     if (note && takesBranch) cli.tell(note);
-    const ownFolder = takesBranch && branch ? onBranch(branch) : start?.ownFolder;
+    const ownFolder = takesBranch && branch ? onBranch(branch, context.source) : start?.ownFolder;
     return {
       ...run,
       start: start && { ...start, ownFolder, title: content.text === DEFAULT_PROMPT ? context.label : undefined },

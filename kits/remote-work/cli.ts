@@ -31,6 +31,6 @@ export default (({ threadId, command, reach, print, printList, tell }) => {
   group
     .command("fetch")
     .description("fetch the work of a thread that you sent to another machine, and print its branch")
-    .argument("<thread>", "the copy's id")
+    .argument("<thread>", "the copy's id, or any unique start of it")
     .action(async (thread: string) => print(await (await reach()).ask(remoteWork, "fetch", { thread })));
 }) satisfies CliPart;

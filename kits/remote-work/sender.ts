@@ -51,13 +51,15 @@ export function serveSender({ peer, store }: KitHost, git: Git): ReturnType<type
       await store.write(SENT + copy, there);
       return { thread: copy, machine: remoteHost.id, name: remoteHost.name };
     },
-    async fetch({ thread }) {
-      const there = await store.read(SENT + thread, place);
-      if (!there)
+    async fetch({ thread: start }) {
+      const [found, other] = [...(await store.readAll(SENT, place))].filter(([id]) => start && id.startsWith(start));
+      if (other) throw new Refusal("invalid", `Several threads that were sent have an id that starts with ${start}.`);
+      if (!found)
         throw new Refusal(
           "not-found",
-          `${thread} was not sent from this computer. The work of sub-agents and races is fetched automatically.`,
+          `${start} was not sent from this computer. The work of sub-agents and races is fetched automatically.`,
         );
+      const [thread, there] = found;
       const folder = new RemoteFolder(peer, git, there);
       const { title } = (await readOnce(folder.peer, threadAt(thread))).info;
       return folder.advanceBranch(`tau/remote-${thread.slice(-8)}`, await folder.fetch(title));

@@ -7,6 +7,7 @@ import type { RunInput, RunOutput, RunRequest } from "./messages.ts";
 
 /** How long to wait for more output after a command's exit. A process that it started may keep the pipes open for ever. */
 const DRAIN_MS = 100;
+const NOT_STARTED = 126;
 const NOT_FOUND = 127;
 
 function signalGroup({ pid }: ChildProcessWithoutNullStreams, signal: NodeJS.Signals): void {
@@ -15,6 +16,13 @@ function signalGroup({ pid }: ChildProcessWithoutNullStreams, signal: NodeJS.Sig
   } catch {
     // It has ended already.
   }
+}
+
+/** `spawn` throws for a command that the system cannot take, such as one that is too long. */
+function refuse(connection: Duplex, error: unknown): void {
+  const data = Buffer.from(`The command could not be started: ${String(error)}\n`).toString("base64");
+  const messages: RunOutput[] = [{ stream: "stderr", data }, { exit: NOT_STARTED }];
+  connection.end(messages.map((message) => `${JSON.stringify(message)}\n`).join(""));
 }
 
 function start(connection: Duplex, { argv, cwd, env }: RunRequest): ChildProcessWithoutNullStreams {
@@ -61,7 +69,13 @@ function start(connection: Duplex, { argv, cwd, env }: RunRequest): ChildProcess
 export function runCommand(connection: Duplex, variables: NodeJS.ProcessEnv): void {
   let child: ChildProcessWithoutNullStreams | undefined;
   const handle = (message: RunRequest | RunInput): unknown => {
-    if ("argv" in message) return (child ??= start(connection, { ...message, env: { ...message.env, ...variables } }));
+    if ("argv" in message) {
+      try {
+        return (child ??= start(connection, { ...message, env: { ...message.env, ...variables } }));
+      } catch (error) {
+        return refuse(connection, error);
+      }
+    }
     if ("signal" in message) return child && signalGroup(child, message.signal);
     return message.stdin === null ? child?.stdin.end() : child?.stdin.write(message.stdin, "base64");
   };

@@ -1,6 +1,15 @@
 import { ChevronDown, Download, FolderGit2, GitBranch, Laptop } from "lucide-react";
 import { type ReactNode, useEffect } from "react";
-import { Button, type ComposerState, deferred, Menu, type MenuEntry, useStore, useWorkbench } from "tau/kit/view";
+import {
+  Button,
+  type ComposerState,
+  deferred,
+  Draft,
+  Menu,
+  type MenuEntry,
+  useStore,
+  useWorkbench,
+} from "tau/kit/view";
 import { clone } from "./actions.tsx";
 import { useCheckout } from "./hooks.ts";
 import { defaultsToWorktree } from "./project-settings.ts";
@@ -21,6 +30,13 @@ function Place({ composer: { id, draft }, cwd }: { composer: ComposerState; cwd:
     const { fresh } = drafts.of(id);
     if (takesDefault && fresh) drafts.change(id, { fresh: { ...fresh, ownFolder: inWorktree() } });
   }, [drafts, id, takesDefault]);
+  const source = chosen?.source;
+  const hasLostChip =
+    source !== undefined && !Draft.attachedIn(draft).some(({ context }) => context?.source === source);
+  useEffect(() => {
+    const { fresh } = drafts.of(id);
+    if (hasLostChip && fresh) drafts.change(id, { fresh: { ...fresh, ownFolder: inWorktree() } });
+  }, [drafts, id, hasLostChip]);
   if (!checkout && !chosen)
     return (
       error && (

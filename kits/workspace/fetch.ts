@@ -61,7 +61,7 @@ export async function fetchBranch(context: GitContext, root: string, name: strin
   await runFetch(context, root, ["--", remote, `+refs/heads/${branch}:${ref}`], name);
 }
 
-/** Fetches a remote's branch, and makes or fast-forwards the local one of that name. One with commits of its own stays. */
+/** Fetches a remote's branch, and makes or fast-forwards the local one of that name. One that is ahead stays as it is. */
 export async function trackBranch(
   context: GitContext,
   root: string,
@@ -78,6 +78,13 @@ export async function trackBranch(
   const head = await repository.commitAt(local);
   if (!head || (await isAncestor(repository, head, upstream)))
     await repository.run(["update-ref", local, upstream, head ?? ""]);
+  else if (!(await isAncestor(repository, upstream, head)))
+    throw new Refusal(
+      "invalid",
+      `Your branch ${branch} and ${remote}/${branch} have diverged. Update or rename yours, then try again.`,
+    );
+  // The user may have chosen another upstream, such as a fork.
+  if ((await repository.run(["config", `branch.${branch}.merge`], { also: [1] })).code === 0) return;
   await repository.run(["config", `branch.${branch}.remote`, remote]);
   await repository.run(["config", `branch.${branch}.merge`, local]);
 }

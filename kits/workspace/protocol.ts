@@ -8,9 +8,15 @@ export function inWorktree(base?: string): OwnFolder {
   return { kit: KIT, choice: base === undefined ? {} : { base } };
 }
 
-/** Asks for a new worktree that has a remote's branch checked out under its own name. */
-export function onBranch({ name, remote, base }: Record<"name" | "remote" | "base", string>): OwnFolder {
-  return { kit: KIT, choice: { branch: name, remote, base: `${remote}/${base}` } };
+/**
+ * Asks for a new worktree that has a remote's branch checked out under its own name. A draft keeps this choice for as
+ * long as it has the context chip that came from `source`.
+ */
+export function onBranch(
+  { name, remote, base }: Record<"name" | "remote" | "base", string>,
+  source: string,
+): OwnFolder {
+  return { kit: KIT, choice: { branch: name, remote, base: `${remote}/${base}`, source } };
 }
 
 /** A thread that works in a worktree gets one of each repository that is added to it. */

@@ -16,6 +16,8 @@ const given = z.object({
   base: z.string(),
   commit: z.string(),
   path: z.string(),
+  /** The branch was there before, and may hold commits that nothing else has. */
+  branchExists: z.optional(z.boolean()),
   /** When it was finished. */
   at: z.optional(z.number()),
 });
@@ -58,8 +60,8 @@ export class WorktreeMaker {
           async run({ thread, project, base, folder, worktree }) {
             await mkdir(folder, { recursive: true });
             if (!worktree) return;
-            const { commit, path } = worktree;
-            await store.write(ASSIGNED_PREFIX + thread, { project, base, commit, path, at: Date.now() });
+            const { commit, path, branchExists } = worktree;
+            await store.write(ASSIGNED_PREFIX + thread, { project, base, commit, path, branchExists, at: Date.now() });
           },
           undo: ({ thread, worktree }) => worktree && store.write(ASSIGNED_PREFIX + thread, undefined),
         },
@@ -116,10 +118,11 @@ export class WorktreeMaker {
   /** One with changes or commits stays: it may be from a thread of that id that has been deleted since. */
   async discardOf(thread: string): Promise<void> {
     const { git } = this.#context;
-    for (const [key, { path, commit, at = 0 }] of await this.#store.readAll(ASSIGNED_PREFIX, given)) {
+    for (const [key, { path, commit, branchExists, at = 0 }] of await this.#store.readAll(ASSIGNED_PREFIX, given)) {
       if (key.split(" ")[0] !== thread || !existsSync(path)) continue;
       const trees = [(await git.run(path, ["rev-parse", `${commit}^{tree}`])).line];
-      if (await this.#context.remover.cleanUp(path, { thread, trees, at, base: commit })) await this.forget(path);
+      const seen = { thread, trees, at, base: branchExists ? undefined : commit };
+      if (await this.#context.remover.cleanUp(path, seen)) await this.forget(path);
     }
   }
 

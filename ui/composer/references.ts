@@ -17,9 +17,11 @@ function spanOf(text: string, reference: string): { start: number; end: number }
 export function expandReference(workbench: Workbench, id: string, source: ReferenceSource, reference: string): void {
   void beforeSending(id, async () => {
     try {
-      const context = await source.load(workbench, id, reference);
+      const loaded = await source.load(workbench, id, reference);
       const span = spanOf(workbench.drafts.of(id).text, reference);
-      if (context && span) placeChip(workbench, id, chipOf(context), span);
+      if (!loaded || !span) return true;
+      placeChip(workbench, id, chipOf(loaded.context), span);
+      loaded.placed?.();
       return true;
     } catch (error) {
       toast(`${reference} could not be read. ${messageOf(error)}`, { level: "error" });

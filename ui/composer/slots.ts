@@ -24,8 +24,12 @@ export interface ReferenceSource {
   /** The entries of the `#` menu. The `name` of the chosen one is the reference. */
   suggest(workbench: Workbench, cwd: string, query: string): Promise<Record<"name" | "description" | "note", string>[]>;
   takesPasted(text: string): boolean;
-  /** `id` is the thread or draft. Without a context, the reference stays text. */
-  load(workbench: Workbench, id: string, reference: string): Promise<PromptContext | undefined>;
+  /** `id` is the thread or draft. Without a result, the reference stays text. `placed` is called once its chip is there. */
+  load(
+    workbench: Workbench,
+    id: string,
+    reference: string,
+  ): Promise<{ context: PromptContext; placed?: () => void } | undefined>;
 }
 /** The slot for what the composer offers after `#`, and makes of a pasted address. */
 export const referenceSources = defineSlot<ReferenceSource>("referenceSources");

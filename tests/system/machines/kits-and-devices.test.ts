@@ -92,4 +92,35 @@ test("kits reach a remote host as its companion device, and a paired device cann
     });
   expect((await laptop.attempt("run", "--machine", "desk", "Hi")).stderr).toContain("needs --cwd");
   expect((await laptop.attempt("threads", "--machine", "dusk")).stderr).toContain("There are desk.");
+
+  // The inbox lists and follows the other machine's threads too.
+  await desk.tau("inbox", "dismiss", (await desk.json("threads"))[0].id);
+  const follower = laptop.start(["inbox", "--follow", "--json"]);
+  const followed = () => follower.output.stdout.split("\n").filter((line) => line.includes('"machine":"desk"'));
+  const there = ["--machine", "desk"];
+  const asking = laptop.start([
+    "run",
+    ...there,
+    "--cwd",
+    "~/project",
+    "--access",
+    "ask",
+    use("bash", { command: "pwd" }),
+  ]);
+  await expect.poll(() => asking.output.stderr).toMatch(/tau answer \S+ --machine "desk"/);
+  await expect.poll(followed).toContainEqual(expect.stringContaining('"reason":"question"'));
+  const [first] = await laptop.json("inbox");
+  expect(first).toMatchObject({ reason: "question", machine: "desk" });
+  expect(await laptop.tau("inbox", "--local")).not.toContain(first.threadId);
+  const start = first.threadId.slice(0, 8);
+  await laptop.tau("answer", start, "allow", ...there);
+  await laptop.tau("wait", start, ...there);
+  await expect.poll(() => laptop.json("inbox", ...there)).toMatchObject([{ threadId: first.threadId, reason: "done" }]);
+  await laptop.tau("inbox", "dismiss", start, ...there);
+  await expect.poll(() => followed().at(-1)).toContain('"type":"removed"');
+  await desk.tau("quit");
+  expect(await laptop.attempt("inbox")).toMatchObject({
+    code: 0,
+    stderr: expect.stringContaining("The threads on desk are left out."),
+  });
 });

@@ -62,7 +62,7 @@ test("a race on a remote host survives a disconnect, and a thread moves there an
     "second",
   );
   expect(desk.model.requests.at(-1)!.messages.map(({ text }) => text)).toContain("Remember the word pelican");
-  const branch = await laptop.tau("machine", "fetch", copy);
+  const branch = await laptop.tau("machine", "fetch", copy.slice(0, 8));
   expect(laptop.git("show", `${branch}:b.txt`)).toBe("one\nsecond\n");
   expect(laptop.git("status", "--porcelain", "--branch")).toBe("## main\n M a.txt\n");
   await expect.poll(() => readdirSync(join(desk.state, "blobs"))).toEqual([]);

@@ -1,3 +1,4 @@
+import { rmSync } from "node:fs";
 import { basename, join } from "node:path";
 import { expect } from "vitest";
 import { audit, STILL } from "../../support/audit.ts";
@@ -61,6 +62,11 @@ journey(
     await tau.palette("New thread");
     await tau.page.evaluate((address) => navigator.clipboard.writeText(address), `${request.html_url}/files`);
     await tau.composer.press("ControlOrMeta+v");
+    await tau.button("Check out feature/colours").waitFor();
+    // The choice goes with its chip.
+    await tau.composer.fill("");
+    await tau.button("Start from main").waitFor();
+    await tau.composer.press("ControlOrMeta+v");
     await tau.composer.pressSequentially(" needs a fix");
     await tau.button("Check out feature/colours").waitFor();
     await expect.poll(() => tau.composer.inputValue()).toMatch(/#3.Add.colours.* needs a fix$/);
@@ -70,6 +76,22 @@ journey(
     await tau.button("Branch: feature/colours").waitFor();
     expect(box.git("rev-parse", "--abbrev-ref", "feature/colours@{upstream}")).toBe("origin/feature/colours\n");
     expect((await box.attempt("run", "--issue", "3")).stderr).toContain("feature/colours is checked out in");
+    await box.tau("wait", (await box.json("threads"))[0].id);
+    await box.tau("worktree", "remove", "--cwd", box.project, "feature/colours");
+    expect(box.git("show", "feature/colours:colours.txt")).toBe("red\n");
+    const elsewhere = box.git("commit-tree", "main^{tree}", "-p", "main", "-m", "Other work").trim();
+    box.git("branch", "-f", "feature/colours", elsewhere);
+    expect((await box.attempt("run", "--issue", "3")).stderr).toContain("have diverged");
+
+    // A refused start leaves a branch that was there before, even one that Tau named, with a commit that is not pushed.
+    const { number, head } = (await gitea.pulls()).at(-1);
+    box.git("-C", worktree, "commit", "-q", "--allow-empty", "-m", "Not pushed");
+    await box.tau("worktree", "remove", id);
+    rmSync(join(box.agentDir, "sessions"), { recursive: true });
+    box.write(join(box.agentDir, "sessions"), "");
+    expect((await box.attempt("run", "--issue", String(number))).stderr).toContain("ENOTDIR");
+    expect(box.git("log", "-1", "--format=%s", head.ref)).toBe("Not pushed\n");
+    expect(box.git("worktree", "list")).not.toContain(head.ref);
   },
 );
 

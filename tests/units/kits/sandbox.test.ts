@@ -1,11 +1,13 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync } from "node:fs";
 import { renameSync, rmSync, symlinkSync, utimesSync, writeFileSync } from "node:fs";
+import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { afterEach, beforeEach, describe, expect, test } from "vitest";
 import { Git } from "../../../actors/kit/git/git.ts";
 import { listSecrets } from "../../../kits/access/secrets.ts";
+import { startCommand } from "../../../kits/sandbox/connection.ts";
 import { hide } from "../../../kits/sandbox/hiding.ts";
 import { isListed } from "../../../kits/sandbox/hosts.ts";
 import { watchMounts } from "../../../kits/sandbox/mount-watch.ts";
@@ -13,6 +15,7 @@ import { Placeholders } from "../../../kits/sandbox/placeholders.ts";
 import { projectPathsOf } from "../../../kits/sandbox/project-paths.ts";
 import { DAY_MS, prune } from "../../../kits/sandbox/pruning.ts";
 import { blockedLinesIn, BlockedReports } from "../../../kits/sandbox/reports.ts";
+import { runCommand } from "../../../kits/sandbox/run-command.ts";
 import { filesMatching } from "../../../kits/sandbox/secret-files.ts";
 import { withoutSecretVariables } from "../../../kits/sandbox/secret-variables.ts";
 
@@ -195,4 +198,17 @@ test("temporary folders are pruned after a week and caches after a month, unless
   });
   await prune(home, () => [at("sandboxes/threads/live/tmp")]);
   expect(folders.filter((name) => !existsSync(at("sandboxes", name)))).toEqual(["threads/old/tmp", "caches/old"]);
+});
+
+test("a command that the system cannot start reports why, rather than that the sandbox stopped", async () => {
+  // The supervisor would take the token, which is empty here.
+  await using server = createServer((socket) => runCommand(socket, {}));
+  await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
+  let output = "";
+  const { exitCode } = startCommand(
+    { key: `${server.address().port}:`, kept: [], variables: {} },
+    { argv: ["/bin/sh", "-c", `: ${"x".repeat(3_000_000)}`], cwd: "/", env: {} },
+    (_, bytes) => (output += bytes),
+  );
+  expect([await exitCode, output]).toEqual([126, expect.stringMatching(/could not be started.*E2BIG/)]);
 });
