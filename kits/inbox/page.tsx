@@ -57,7 +57,7 @@ function Problem({ host: { machineName, problem, items } }: { host: HostInbox })
 export default function InboxPage(): ReactNode {
   const workbench = useWorkbench();
   const [hosts, entries, lock] = [useStore(hostInboxes), useStore(inboxEntries), useLock()];
-  const [openKey, moveOn] = useOpenEntry();
+  const { openKey, hasLostQuestion, moveOn } = useOpenEntry();
   const at = entries.findIndex(({ key }) => key === openKey);
   const page = useRef<HTMLDivElement>(null);
   const takeFocus = (): void =>
@@ -72,7 +72,7 @@ export default function InboxPage(): ReactNode {
 
   const finished = entries.filter(({ reason, readOnly }) => reason === "done" && !readOnly && lock === undefined);
   const dismissFinished = (): void => finished.forEach((entry) => dismiss(workbench, entry));
-  const step = (by: number): void => openEntry.set(entries[at + by]?.key ?? openKey);
+  const step = (by: number): void => openEntry.set(entries[Math.max(at + by, 0)]?.key ?? openKey);
   const drawn = entries.slice(0, Math.max(at, 0) + DRAWN_AHEAD);
   const [here] = hosts;
   return (
@@ -90,6 +90,13 @@ export default function InboxPage(): ReactNode {
           ))}
           {entries.length > 0 ? (
             <>
+              {hasLostQuestion && (
+                <Callout
+                  level="info"
+                  title="The question that you had open is no longer waiting"
+                  text="It was answered elsewhere, or has expired. Choose an item to continue."
+                />
+              )}
               <div className="inbox-bar hstack caption">
                 <output className="grow">{counted(entries.length, "thread")} waiting for you</output>
                 {finished.length > 1 && (

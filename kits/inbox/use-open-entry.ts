@@ -1,17 +1,28 @@
-import { useEffect, useRef } from "react";
+import { useEffect, useRef, useState } from "react";
 import { useStore, useWorkbench } from "tau/kit/view";
 import { inboxEntries, type InboxEntry, openEntry } from "./entries.ts";
 import { isAnswered } from "./summary.tsx";
 
+interface OpenEntry {
+  readonly openKey: string | undefined;
+  /** The open question has gone without an answer from this device, and the user has opened nothing since. */
+  readonly hasLostQuestion: boolean;
+  readonly moveOn: () => void;
+}
+
 /**
- * Returns the open entry's key, and a function that moves on from it. The page also moves on when the user has
- * answered or the entry has left, but never because another one has arrived.
+ * The page moves on when the user has answered or the entry has left, but never because another one has arrived.
+ * Nothing takes the place of an unanswered question, because the user may be about to press the key that answers it.
  */
-export function useOpenEntry(): [key: string | undefined, moveOn: () => void] {
+export function useOpenEntry(): OpenEntry {
   const workbench = useWorkbench();
   const moveOn = useRef(() => {});
+  const [hasLostQuestion, setLostQuestion] = useState(false);
   useEffect(() => {
-    let [order, unanswered]: [readonly InboxEntry[], string | undefined] = [[], undefined];
+    let order: readonly InboxEntry[] = [];
+    let before: { entry?: InboxEntry; answered?: boolean; isLost?: boolean } = {};
+    // An answer leaves the outbox a moment before its question leaves the inbox.
+    const answeredHere = new Set<string>();
     moveOn.current = () => {
       const waiting = inboxEntries.current.filter(
         (entry) => entry.key !== openEntry.current && !isAnswered(workbench, entry),
@@ -23,11 +34,18 @@ export function useOpenEntry(): [key: string | undefined, moveOn: () => void] {
       if (next) openEntry.set(next.key);
     };
     const follow = (): void => {
-      const open = inboxEntries.current.find(({ key }) => key === openEntry.current);
-      const answered = open !== undefined && isAnswered(workbench, open);
-      const hasJustAnswered = answered && open.question?.id === unanswered;
-      unanswered = answered ? undefined : open?.question?.id;
-      if (!open || hasJustAnswered) moveOn.current();
+      if (before.isLost && openEntry.current === undefined) return;
+      const entry = inboxEntries.current.find(({ key }) => key === openEntry.current);
+      const answered = entry !== undefined && isAnswered(workbench, entry);
+      const asked = before.entry?.key === openEntry.current ? before.entry?.question?.id : undefined;
+      const isSame = asked === entry?.question?.id;
+      const isLost = asked !== undefined && !isSame && !answeredHere.has(asked);
+      const hasJustAnswered = answered && isSame && !before.answered;
+      if (answered && entry.question) answeredHere.add(entry.question.id);
+      before = { entry, answered, isLost };
+      setLostQuestion(isLost);
+      if (isLost) openEntry.set(undefined);
+      else if (!entry || hasJustAnswered) moveOn.current();
       order = inboxEntries.current;
     };
     const stops = [inboxEntries, openEntry, workbench.outbox].map((source) => source.subscribe(follow));
@@ -37,5 +55,5 @@ export function useOpenEntry(): [key: string | undefined, moveOn: () => void] {
       openEntry.set(undefined);
     };
   }, [workbench]);
-  return [useStore(openEntry), () => moveOn.current()];
+  return { openKey: useStore(openEntry), hasLostQuestion, moveOn: () => moveOn.current() };
 }

@@ -1,8 +1,11 @@
-import type { MouseEvent, ReactNode } from "react";
+import { type MouseEvent, type ReactNode, useLayoutEffect, useRef } from "react";
 import { threadAt, type ThreadRow } from "tau/kit";
 import { Button, format, ProjectMark, useWorkbench } from "tau/kit/view";
 import { Elapsed, ThreadState } from "../thread-rail/api.ts";
 import type { Card } from "./protocol.ts";
+
+/** A click this soon after a card has moved was aimed at the card that was there before. */
+const REACTION_MS = 600;
 
 export function spentOf({ cost, covered, tokens }: Pick<Card, "cost" | "covered" | "tokens">): string {
   if (cost > 0) return format.cost(cost);
@@ -10,14 +13,23 @@ export function spentOf({ cost, covered, tokens }: Pick<Card, "cost" | "covered"
   return tokens > 0 ? `${format.count(tokens)} tokens` : "No cost yet";
 }
 
-export function ThreadCard({ card, row }: { card: Card; row: ThreadRow }): ReactNode {
-  const { navigation, whereabouts, attempt, peer } = useWorkbench();
+export function ThreadCard({ card, row, place }: { card: Card; row: ThreadRow; place: number }): ReactNode {
+  const { navigation, whereabouts, attempt, peer, toast } = useWorkbench();
   const { id, cwd, project = cwd, startedAt, status } = row;
   const title = format.title(row.title);
   const open = (event: MouseEvent): void => {
     if (event.metaKey || event.ctrlKey || event.shiftKey || event.altKey) return;
     event.preventDefault();
     navigation.chooseThread(id);
+  };
+  const moved = useRef({ place, at: -Infinity });
+  useLayoutEffect(() => {
+    if (place !== moved.current.place) moved.current = { place, at: performance.now() };
+  }, [place]);
+  const stop = ({ detail: clicks, timeStamp }: MouseEvent): void => {
+    if (clicks > 0 && timeStamp - moved.current.at < REACTION_MS)
+      toast("Nothing was stopped, because the cards had just moved. Check the thread, then try again.");
+    else attempt(() => peer.ask(threadAt(id), "stop", {}));
   };
   return (
     <li className="overview-card vstack" data-status={status}>
@@ -27,12 +39,7 @@ export function ThreadCard({ card, row }: { card: Card; row: ThreadRow }): React
             {title}
           </a>
         </h2>
-        <Button
-          look="ghost"
-          needs="write"
-          aria-label={`Stop: ${title}`}
-          onClick={() => attempt(() => peer.ask(threadAt(id), "stop", {}))}
-        >
+        <Button look="ghost" needs="write" aria-label={`Stop: ${title}`} onClick={stop}>
           Stop
         </Button>
       </div>

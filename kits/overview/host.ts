@@ -1,6 +1,6 @@
 // The host follows the active threads and sends a summary, so that no page has to receive all of their streamed text.
 import { isDeepStrictEqual } from "node:util";
-import { threadAt, type ThreadRow, threads } from "tau/kit";
+import { messageOf, Refusal, threadAt, type ThreadRow, threads } from "tau/kit";
 import { actors, Feed, type HostPart, serve } from "tau/kit/host";
 import { cardOf, isActive } from "./cards.ts";
 import { type Card, overview } from "./protocol.ts";
@@ -11,7 +11,7 @@ const GATHER_MS = 1000;
 const FIRST_MS = 50;
 const LISTED_ROWS = 2000;
 
-export default (({ peer, clock, signal, logged }) => {
+export default (({ peer, clock, signal }) => {
   const watchThread = (id: string) => peer.watch(threadAt(id));
   const followed = new Map<string, ReturnType<typeof watchThread>>();
   let list: { close(): void } | undefined;
@@ -55,7 +55,10 @@ export default (({ peer, clock, signal, logged }) => {
         peer
           .ask(threads, "list", { limit: LISTED_ROWS })
           .then(({ rows }) => (follow(rows.toReversed()), changed()))
-          .catch(logged("The active threads could not be listed"));
+          .catch((error: unknown) => {
+            feed.end(new Refusal("failed", messageOf(error)));
+            stop();
+          });
     });
   };
   signal.addEventListener("abort", stop);

@@ -29,8 +29,8 @@ function Cards({ cards }: { cards: readonly Card[] }): ReactNode {
     <>
       <p className="overview-total caption">{facts.filter(Boolean).join(" · ")}</p>
       <ul className="overview-cards" aria-label="Active threads">
-        {shown.map(({ card, row }) => (
-          <ThreadCard key={row.id} card={card} row={row} />
+        {shown.map(({ card, row }, place) => (
+          <ThreadCard key={row.id} card={card} row={row} place={place} />
         ))}
       </ul>
     </>

@@ -133,6 +133,15 @@ journey(
     await expect.poll(() => existsSync(join(box.project, "cleaned"))).toBe(true);
     await phone.page.goBack();
     await phone.list.waitFor();
+
+    // That question was open on the desktop too, where Y must not answer the next one.
+    await asks(box, "Drop the old tables", "bash", { command: "touch dropped" });
+    await tau.says("The question that you had open is no longer waiting");
+    await tau.page.locator(".inbox-item", { hasText: "touch dropped" }).waitFor();
+    expect(await openItem(tau).count()).toBe(0);
+    await audit(tau, "the inbox after a question has gone");
+    await tau.press("j");
+    await readyFor(tau, "touch dropped");
   },
 );
 

@@ -24,7 +24,19 @@ journey(
     const finish = box.model.hold("Explain the caching layer");
     const tau = await visit(undefined, { ...STILL, serviceWorkers: "block" });
     const notices = await standInForNotifications(tau);
+    // The host refuses the first request, whose address is misspelt on its way.
+    await tau.page.evaluate(() => {
+      const { send } = WebSocket.prototype;
+      WebSocket.prototype.send = function (data) {
+        const at = new TextDecoder("latin1").decode(data).indexOf("kit/tau.overview");
+        if (at >= 0) [data[at + "kit/tau.".length], WebSocket.prototype.send] = ["x".charCodeAt(0), send];
+        send.call(this, data);
+      };
+    });
     await tau.press("Alt+o");
+    await tau.says("The overview could not be loaded");
+    await audit(tau, "a failed overview");
+    await tau.button("Try again").click();
     await tau.says("No agents are working right now");
     await audit(tau, "an empty overview");
 
@@ -68,8 +80,16 @@ journey(
     await phone.button("Overview").tap();
     await phone.button(/^Stop: Audit/).waitFor();
     await audit(phone, "the overview");
+    // A click that lands on Stop just as another thread's card has moved under the pointer stops nothing.
+    await card("Explain the").evaluate((next) =>
+      new MutationObserver((_, observer) => {
+        observer.disconnect();
+        next.querySelector("button")!.dispatchEvent(new MouseEvent("click", { bubbles: true, detail: 1 }));
+      }).observe(next.parentElement!, { childList: true }),
+    );
     await phone.button(/^Stop: Audit/).tap();
     await card("Audit the").waitFor({ state: "detached" });
+    await tau.says("Nothing was stopped, because the cards had just moved.");
     await card("Explain the").getByRole("link").click();
     finish();
     await tau.shows("All done.");

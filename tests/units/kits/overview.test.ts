@@ -22,6 +22,18 @@ test("a card names the running tool or check, and shows nothing of an earlier tu
   expect(cardOf(viewOf("a", [], check)).doing).toBe("Check 2 of 10");
 });
 
+test("the page is told if the threads cannot be listed, and its next attempt starts afresh", async () => {
+  const lists = [];
+  const watch = () => lists[lists.push(Object.assign(new Store({ status: "loading" }), { close() {} })) - 1];
+  const peer = { watch, ask: () => Promise.reject(new Error("The database is locked.")) };
+  const [{ value: actorAt }] = overviewHost({ peer, clock: new ManualClock(), signal: new AbortController().signal });
+  const refusal = new Promise((ended) => actorAt("").feed.listen({ ended }));
+  lists[0].set({ status: "ready" });
+  expect(await refusal).toMatchObject({ message: "The database is locked." });
+  actorAt("");
+  expect(lists).toHaveLength(2);
+});
+
 test("50 streaming threads cause one small update a second, and none is followed once the page has left", async () => {
   const clock = new ManualClock();
   const rows = Array.from({ length: 50 }, (_, n) => viewOf(`t${n}`).info);
