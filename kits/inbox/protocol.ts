@@ -15,7 +15,7 @@ export const REASON_LABELS: Record<(typeof REASONS)[number], string> = {
   done: "Finished",
 };
 
-const inboxItem = z.object({
+export const inboxItem = z.object({
   threadId: z.string(),
   title: z.string(),
   project: z.string(),

@@ -6,13 +6,14 @@ import { followPresence } from "../thread-rail/api.ts";
 import { bodyOf, InboxNews, occasionOf } from "./occasions.ts";
 import { push } from "./protocol.ts";
 import { pushSwitch } from "./push-switch.ts";
+import { StandIn } from "./stand-in.ts";
 import { followVisibleThread } from "./visible-thread.ts";
 
 /** A host's clock may be this far behind the device's. */
 const CLOCK_SKEW_MS = 300_000;
 
 export const notifier = kitState((workbench, life) => {
-  const { storage, peer, settingsRoute, whereabouts } = workbench;
+  const { storage, peer, settingsRoute, whereabouts, kits } = workbench;
   const { attention } = workbench.platform;
   const { signal, atEnd } = life;
   /** The occasions that are switched off, and `badge`. */
@@ -23,11 +24,14 @@ export const notifier = kitState((workbench, life) => {
   const visibleThread = followVisibleThread(workbench, life);
   const isPresent = followPresence(life);
   const newsByHost = new Map<string | undefined, InboxNews>();
+  const standIn = new StandIn(peer, () => (follow(), count()));
+  const hosts = (): readonly HostInbox[] =>
+    standIn.items ? [{ machine: whereabouts.machine, items: standIn.items }] : hostInboxes.current;
 
   const seen = (thread: string): unknown =>
     isPresent() && workbench.access.current !== "read" && peer.send(push, "seen", { thread });
   const count = (): void => {
-    const heard = inboxEntries.current.filter((entry) => !muted.current.includes(occasionOf(entry)));
+    const heard = (standIn.items ?? inboxEntries.current).filter((entry) => !muted.current.includes(occasionOf(entry)));
     attention.setBadge(muted.current.includes("badge") ? 0 : heard.length);
   };
   const askPermission = async (): Promise<void> => {
@@ -62,7 +66,7 @@ export const notifier = kitState((workbench, life) => {
     }
   };
   const follow = (): void => {
-    for (const host of hostInboxes.current) {
+    for (const host of hosts()) {
       if (!host.items) continue;
       const known = newsByHost.get(host.machine);
       const news = known ?? new InboxNews(Date.now() - CLOCK_SKEW_MS);
@@ -75,9 +79,17 @@ export const notifier = kitState((workbench, life) => {
     const thread = visibleThread.current?.thread;
     if (thread === undefined) return;
     attention.dismiss?.(thread);
-    if (hostInboxes.current[0]?.items?.some(({ threadId }) => threadId === thread)) seen(thread);
+    if (hosts()[0]?.items?.some(({ threadId }) => threadId === thread)) seen(thread);
+  };
+  const chooseSource = (): void => {
+    const listed = kits.current.status === "ready" ? kits.current.state.kits : [];
+    standIn.turn(listed.some(({ manifest, status }) => manifest.id === "tau.inbox" && status === "off"));
+    standIn.retry();
+    count();
   };
 
+  atEnd(kits.subscribe(chooseSource));
+  atEnd(() => standIn.turn(false));
   atEnd(hostInboxes.subscribe(follow));
   for (const source of [inboxEntries, muted]) atEnd(source.subscribe(count));
   atEnd(visibleThread.subscribe(look));
@@ -85,6 +97,6 @@ export const notifier = kitState((workbench, life) => {
   // The user may have been to the browser's own settings.
   addEventListener("focus", () => permission.set(attention.permission()), { signal });
   atEnd(() => attention.setBadge(0));
-  for (const start of [follow, count, look]) start();
+  for (const start of [chooseSource, follow, look]) start();
   return { muted, sound, playSound, permission, askPermission, pushes: pushSwitch(workbench, muted, life) };
 });

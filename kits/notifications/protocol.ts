@@ -1,5 +1,6 @@
-import { repeatable } from "tau/kit";
+import { repeatable, wholeFeed } from "tau/kit";
 import * as z from "zod/mini";
+import { inboxItem } from "../inbox/protocol.ts";
 
 const key = (length: number) => z.string().check(z.regex(new RegExp(`^[\\w-]{${length}}$`), "not a push key"));
 
@@ -29,4 +30,10 @@ export const push = {
       seen: repeatable("write", { thread: z.string() }),
     },
   },
+};
+
+/** What there is to notify about while the inbox is off. It is `null` until the threads have been read. */
+export const ownItems = {
+  path: `${push.path}/items`,
+  protocol: { feed: wholeFeed("read", z.nullable(z.array(inboxItem))), messages: {} },
 };

@@ -4,6 +4,7 @@ import type { Actor } from "xstate";
 import { inbox, type InboxItem } from "../inbox/protocol.ts";
 import { pushMachine } from "./machine.ts";
 import { bodyOf, InboxNews, needOf, occasionOf } from "./occasions.ts";
+import { StandIn } from "./stand-in.ts";
 import { Subscribers } from "./subscribers.ts";
 
 const MAX_TITLE_LENGTH = 100;
@@ -17,16 +18,21 @@ export class Pusher {
     this.subscribers = new Subscribers(host);
     const news = new InboxNews(host.clock.now());
     const [items, list] = [host.peer.watch(inbox), host.peer.watch(threads)];
-    items.subscribe(() => {
-      if (items.current.status !== "ready") return;
-      const listed = new Set(items.current.state.map(needOf));
+    const take = (current: readonly InboxItem[]): void => {
+      const listed = new Set(current.map(needOf));
       for (const [thread, { need }] of this.#pending) if (!listed.has(need)) this.settle(thread);
-      for (const item of news.take(items.current.state)) this.#begin(item);
+      for (const item of news.take(current)) this.#begin(item);
+    };
+    const standIn = new StandIn(host.peer, take);
+    items.subscribe(() => {
+      if (items.current.status !== "loading") standIn.turn(items.current.status === "refused");
+      if (items.current.status === "ready") take(items.current.state);
     });
     // The inbox may have been turned on since it refused.
-    list.subscribe(() => items.retry());
+    list.subscribe(() => [items, standIn].forEach((watch) => watch.retry()));
     host.signal.addEventListener("abort", () => {
       for (const watch of [items, list]) watch.close();
+      standIn.turn(false);
       for (const thread of this.#pending.keys()) this.settle(thread);
     });
   }

@@ -69,6 +69,17 @@ journey(
     await tau.say("Once more");
     await badge().toBe("1");
 
+    // Without the inbox, the open question still counts, and threads still notify until they are looked at.
+    await box.tau("kit", "off", "tau.inbox");
+    await tau.page.getByRole("navigation", { name: "Inbox" }).waitFor({ state: "detached" });
+    await badge().toBe("1");
+    await tau.page.evaluate("notices.length = 0; setFocus(false)");
+    await tau.say("Without an inbox");
+    await notices().toEqual(["Errand | Finished"]);
+    await badge().toBe("2");
+    await tau.page.evaluate("setFocus(true)");
+    await badge().toBe("1");
+
     await box.tau("kit", "off", "tau.notifications");
     await badge().toBe("0");
   },

@@ -168,6 +168,8 @@ test("a phone installs Tau over TLS, catches up after a dead socket, and gets pu
   await owner.page.getByRole("switch", { name: "Push" }).click();
   await owner.page.getByRole("switch", { name: "Push", checked: true }).waitFor();
   await box.tau("pair", "revoke", device.id);
+  // It does not need the inbox.
+  await box.tau("kit", "off", "tau.inbox");
   await box.tau("run", "--thread", other, "After the revoke");
   await pushes().toContainEqual({ thread: other, title: "Errand <b>€", body: "Finished" });
   await box.tau("quit");
