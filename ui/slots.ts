@@ -151,8 +151,12 @@ export const composerInlines = defineSlot<ComposerView>("composerInlines");
 export const aboveComposer = defineSlot<ComposerView>("aboveComposer");
 /** The slot for views below the composer. */
 export const belowComposer = defineSlot<ComposerView>("belowComposer");
-/** The pills of the new-thread screen. */
-export const draftActions = defineSlot<ComposerView>("draftActions");
+/** The pills of the new-thread screen. A lower `order` comes first, and the default is 0. */
+export const draftActions = defineSlot(
+  "draftActions",
+  (views: readonly (ComposerView & { order?: number })[]): readonly ComposerView[] =>
+    views.toSorted((a, b) => (a.order ?? 0) - (b.order ?? 0)),
+);
 
 /** Images for projects' marks, as `blob:` addresses by the project's path. The last contribution for a path wins. */
 export const projectIcons = defineSlot(

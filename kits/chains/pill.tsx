@@ -47,7 +47,7 @@ export default function Pill({ composer: { id, cwd, draft } }: { composer: Compo
   };
   const rank = (row: ThreadRow): number => (isChosen(row) ? 0 : isWorking(row) ? 1 : 2);
   const entries = (): MenuEntry[] => [
-    { label: "Start at once", checked: after.length === 0, run: () => remove() },
+    { label: "Start immediately", checked: after.length === 0, run: () => remove() },
     "separator",
     ...offered
       .toSorted((a, b) => rank(a) - rank(b))
@@ -62,10 +62,16 @@ export default function Pill({ composer: { id, cwd, draft } }: { composer: Compo
   ];
   const only = after.length === 1 ? rows.find(isChosen) : undefined;
   const label =
-    after.length === 0 ? "After…" : `After ${only ? format.title(only.title) : counted(after.length, "thread")}`;
+    after.length === 0
+      ? "Starts immediately"
+      : `Starts after ${only ? format.title(only.title) : counted(after.length, "thread")}`;
   return (
     <Menu entries={entries}>
-      <Button look="pill" icon={Link2} tooltip="Wait for other threads to succeed, and start from their work">
+      <Button
+        look="pill"
+        icon={Link2}
+        tooltip="Start now, or wait for other threads to succeed and continue from their work"
+      >
         <span className="cut">{label}</span>
         <ChevronDown />
       </Button>

@@ -17,7 +17,7 @@ function AboveComposer({ composer }: { composer: ComposerState }): ReactNode {
 }
 
 export default [
-  draftActions.of({ id: "after", needs: "write", View: Pill }),
+  draftActions.of({ id: "after", needs: "write", order: 10, View: Pill }),
   aboveComposer.of({ id: "after", View: AboveComposer }),
   inboxReasons.of({ status: STATUS, icon: Link2, Actions }),
 ] satisfies Contribution[];

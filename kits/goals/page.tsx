@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { useWorkbench } from "tau/kit/view";
-import { ProjectTrust, SettingRow, SettingsSection, TextInput, useSetting } from "tau/kit/widgets";
+import { SettingRow, SettingsSection, TextInput, useSetting } from "tau/kit/widgets";
 import { DEFAULT_LIMITS } from "../triggers/protocol.ts";
 import { KIT, limitSettings } from "./protocol.ts";
 
@@ -24,8 +24,7 @@ export default function Page(): ReactNode {
   const check = useSetting<string>("kitSettings", `${KIT}/check`);
   return (
     <>
-      <ProjectTrust />
-      <SettingsSection title="Check">
+      <SettingsSection title="Goals">
         <SettingRow
           id="check"
           label="Default check"
@@ -41,7 +40,10 @@ export default function Page(): ReactNode {
           />
         </SettingRow>
       </SettingsSection>
-      <SettingsSection title="Limits" about="A goal starts no further round once it has reached one of these.">
+      <SettingsSection
+        title="Limits of a goal"
+        about="A goal starts no further round once it has reached one of these."
+      >
         <Limit name="rounds" label="Rounds" about="A round is one turn of the agent and the check after it." />
         <Limit name="minutes" label="Minutes" about="Time that the computer sleeps or the goal waits does not count." />
         <Limit name="dollars" label="Cost in dollars" about="What a subscription covers does not count." />

@@ -28,8 +28,8 @@ export default [
   inboxReasons.of({ status: "check", icon: Target, Actions: deferred(() => import("./try-again.tsx")) }),
   settingsPages.of({
     id: "goals",
-    group: "automation",
-    order: -10,
+    group: "projects",
+    within: "workspace",
     needs: "write",
     title: "Goals",
     icon: Target,

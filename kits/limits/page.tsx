@@ -33,7 +33,7 @@ export default function Page(): ReactNode {
   );
   return (
     <SettingsSection
-      title="Unattended work"
+      title="Usage limits"
       about="What goals, watched requests, landings, schedules, chains and detached runs do when they reach a usage limit."
     >
       <SettingRow

@@ -18,7 +18,8 @@ export default [
   inboxReasons.of({ status: STATUS, icon: Hourglass }),
   settingsPages.of({
     id: "limits",
-    group: "automation",
+    group: "agents",
+    within: "models",
     title: "Usage limits",
     icon: Hourglass,
     scope: "both",

@@ -8,12 +8,20 @@ const Guide = deferred(() => import("./guide.tsx"));
 
 /** It is part of the new-thread screen, so it covers nothing and leaves the focus in the composer. */
 function GuideUnlessClosed({ composer }: { composer: ComposerState }): ReactNode {
-  return useStore(progress.current.closed) ? null : <Guide composer={composer} />;
+  const closed = useStore(progress.current.closed);
+  return (
+    !closed && (
+      <>
+        <span className="onboarding-expected" hidden />
+        <Guide composer={composer} />
+      </>
+    )
+  );
 }
 
 export default [
   progress.effect,
-  draftActions.of({ id: "The set-up guide", needs: "write", View: GuideUnlessClosed }),
+  draftActions.of({ id: "The set-up guide", needs: "write", order: 100, View: GuideUnlessClosed }),
   commands.of({
     id: "onboarding.show",
     title: "Welcome to Tau",

@@ -35,12 +35,12 @@ function ToastList({ copy }: Pick<StackProps, "copy">): ReactNode {
   });
 }
 
-/** Tells the sidebar how much room to leave, if the stack lies over it. */
+/** Tells the sidebar and the list of Settings how much room to leave, if the stack lies over them. */
 function reportHeight(stack: HTMLElement | null): (() => void) | undefined {
   if (!stack) return undefined;
   const observer = new ResizeObserver(() => {
-    const height = stack.offsetHeight && `calc(${stack.offsetHeight}px + var(--space-5))`;
-    document.querySelector<HTMLElement>(".sidebar-body")?.style.setProperty("--toasts", String(height));
+    const height = stack.offsetHeight > 0 ? `calc(${stack.offsetHeight}px + var(--space-5))` : "";
+    document.documentElement.style.setProperty("--toasts", height);
   });
   observer.observe(stack);
   return () => observer.disconnect();

@@ -1,5 +1,6 @@
 import { Tooltip } from "@base-ui/react/tooltip";
 import { type ReactNode, useEffect, useState } from "react";
+import { isTouchScreen } from "./touch.ts";
 
 const HOVER_DELAY_MS = 600;
 /** Within this long of the last tooltip, the next shows at once. */
@@ -33,12 +34,13 @@ export default function TooltipLayer(): ReactNode {
       timer = setTimeout(show, performance.now() - shownUntil < GROUP_MS ? 0 : restMs);
     };
 
-    // This code is loaded late, so the pointer may already be on an element.
-    point(document.querySelector<HTMLElement>("[data-tooltip]:hover") ?? undefined);
+    // This code is loaded late, so the pointer may already be on an element. A tapped one stays hovered.
+    if (!isTouchScreen()) point(document.querySelector<HTMLElement>("[data-tooltip]:hover") ?? undefined);
     const listening = new AbortController();
     const options = { signal: listening.signal, capture: true, passive: true };
     addEventListener("pointerover", (event) => event.pointerType === "mouse" && point(ownerOf(event)), options);
-    addEventListener("focusin", (event) => ownerOf(event)?.matches(":focus-visible") && point(ownerOf(event)), options);
+    const hasKeyboardFocus = (event: Event): unknown => !isTouchScreen() && ownerOf(event)?.matches(":focus-visible");
+    addEventListener("focusin", (event) => hasKeyboardFocus(event) && point(ownerOf(event)), options);
     // A finger cannot hover over a locked button to learn why it is locked.
     addEventListener("click", (event) => ownerOf(event)?.ariaDisabled === "true" && point(ownerOf(event), 0), options);
     for (const type of ["pointerdown", "keydown", "focusout", "wheel"])

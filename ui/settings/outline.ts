@@ -5,7 +5,6 @@ const HEADINGS: Record<SettingsGroup, string> = {
   workbench: "Workbench",
   agents: "Agents",
   projects: "Projects",
-  automation: "Automation",
   devices: "Devices",
   extensions: "Extensions",
   system: "System",

@@ -11,7 +11,7 @@ export interface FindableRow extends Findable {
   readonly id: string;
 }
 
-export type SettingsGroup = "workbench" | "agents" | "projects" | "automation" | "devices" | "extensions" | "system";
+export type SettingsGroup = "workbench" | "agents" | "projects" | "devices" | "extensions" | "system";
 
 export interface SettingsPage {
   readonly id: string;

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { runtimeContract } from "../../contracts/runtime.ts";
@@ -20,6 +20,18 @@ test("pressing Enter twice on a model in the picker leaves its thinking level to
   await page.press("Enter");
   await page.focusIn(page.composer);
   await page.button("Thinking: auto").waitFor();
+});
+
+test("the set-up guide preselects Claude Code if it is ready and Pi has no model", async ({ box, visit }) => {
+  rmSync(join(box.agentDir, "models.json"));
+  const page = await visit();
+  await page.button("Get started").click();
+  await page.page.getByRole("radio", { name: /Claude Code/, checked: true }).waitFor();
+  await page.button("Continue").click();
+  await page.says("Claude Code is ready");
+  await page.say("Hello");
+  await page.shows("You said: Hello");
+  await expect.poll(() => box.json("threads")).toMatchObject([{ runtime: "claude-code" }]);
 });
 
 test("Claude Code shows an edit as a diff, and its questions and plan as cards", async ({ tau, box }) => {

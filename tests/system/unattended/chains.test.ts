@@ -61,7 +61,7 @@ journey("the new-thread screen chains a prompt, which keeps waiting when it is e
   const finish = box.model.hold("Build the API");
   await detach(box, "--worktree", "Build the API");
   const tau = await visit(undefined, STILL);
-  await tau.button("After…").click();
+  await tau.button("Starts immediately").click();
   await tau.page.getByRole("menuitemcheckbox", { name: "Build the API" }).click();
   await tau.page.keyboard.press("Escape");
   await tau.button("Work in: New worktree").waitFor();
