@@ -1,9 +1,9 @@
-import { readOnce, Refusal, Statechart, threadAt, threads } from "tau/kit";
+import { readOnce, Refusal, Statechart, threadAt, threads, type ThreadView } from "tau/kit";
 import type { KitHost } from "tau/kit/host";
 import type { Actor } from "xstate";
 import { cancel, fire, limitReached, promptIdOf } from "../triggers/host-api.ts";
 import type { CheckResult, CheckRun } from "./check.ts";
-import { followTurn, isAtRest } from "./follow-turn.ts";
+import { eachMinute, followTurn, isAtRest, isWaiting, MINUTE_MS } from "./follow-turn.ts";
 import { goalMachine, type Progress, type TurnEnd, type Verdict } from "./machine.ts";
 import type { Goal, Result } from "./protocol.ts";
 import { failurePrompt, stalled } from "./rounds.ts";
@@ -11,7 +11,6 @@ import type { Snapshot, Snapshots } from "./snapshots.ts";
 import type { GoalStore, StoredGoal } from "./stored.ts";
 import { testsAmong } from "./test-files.ts";
 
-const MINUTE_MS = 60_000;
 const KEPT_OUTPUTS = 5;
 const MAX_CHANGED_TESTS = 200;
 
@@ -33,8 +32,8 @@ export class RunningGoal implements Statechart.EffectsOf<typeof goalMachine> {
   readonly stored: StoredGoal;
   readonly #deps: GoalDependencies;
   readonly #goal: Goal;
-  /** The wait for a usage limit's reset does not count as the goal's time. */
-  #isLimited = false;
+  /** The thread as it was last seen during a turn. */
+  #info: ThreadView["info"] | undefined;
 
   constructor(deps: GoalDependencies, stored: StoredGoal) {
     this.#deps = deps;
@@ -57,20 +56,33 @@ export class RunningGoal implements Statechart.EffectsOf<typeof goalMachine> {
     this.#deps.host.logged("The prompt of a stopped goal could not be taken back")(error);
   }
 
-  countMinutes(): () => void {
-    const { clock } = this.#deps.host;
-    const count = (): void => {
-      if (!this.#isLimited) this.stored.minutes++;
-      timer = clock.setTimeout(count, MINUTE_MS);
-    };
-    let timer = clock.setTimeout(count, MINUTE_MS);
-    return () => clock.clearTimeout(timer);
+  countMinutes(send: (event: { type: "limit-reached"; reason: string }) => void): () => void {
+    return eachMinute(this.#deps.host, async () => {
+      if (this.#info && isWaiting(this.#info)) return;
+      this.stored.minutes++;
+      if (!this.#mayStopTurn()) return;
+      // The last round may take its turn too, so only time and cost count here.
+      const limit = await this.#limitReached(0);
+      if (limit && this.#mayStopTurn()) send({ type: "limit-reached", reason: `${limit} Tau stopped the turn.` });
+    });
+  }
+
+  /** A project's default stops only the turns that it has begun or resumed, and never one of the user's. */
+  #mayStopTurn(): boolean {
+    const { isDefault, round } = this.#goal;
+    if (this.#info?.phase === undefined) return false;
+    return !isDefault || (round > 1 && (this.#info.turnPrompt === this.prompt || this.stored.resumes > 0));
+  }
+
+  stopTurn(): void {
+    const { peer, logged } = this.#deps.host;
+    peer.ask(threadAt(this.#goal.thread), "stop", {}).catch(logged("A turn was not stopped at its goal's limit"));
   }
 
   async awaitTurn(_: unknown, signal: AbortSignal): Promise<TurnEnd> {
     const { peer } = this.#deps.host;
     const { thread, isDefault, round } = this.#goal;
-    const view = await followTurn(peer, thread, signal, ({ info }) => (this.#isLimited = info.resumeAtReset));
+    const view = await followTurn(peer, thread, signal, ({ info }) => (this.#info = info));
     const { kind = "completed" } = view.info.outcome ?? {};
     const { prompt } = this;
     const fate =
@@ -104,7 +116,7 @@ export class RunningGoal implements Statechart.EffectsOf<typeof goalMachine> {
     );
     const tests = new Set([...this.#goal.changedTests, ...(await testsAmong(changes ?? [], check, cwd))]);
     const changedTests = passed ? await this.#stillChanged([...tests], files) : [...tests];
-    const reason = passed ? undefined : (stalled(results) ?? (await this.#limitReached()));
+    const reason = passed ? undefined : (stalled(results) ?? (await this.#limitReached(round)));
     // What the check itself has written is not the next round's work.
     const left = passed ? files : await snapshots.take([cwd, ...addedFolders]);
     if (!(await this.#isAtRest())) return { kind: "outdated" };
@@ -153,8 +165,8 @@ export class RunningGoal implements Statechart.EffectsOf<typeof goalMachine> {
     return isAtRest(await readOnce(this.#deps.host.peer, threadAt(this.#goal.thread)));
   }
 
-  #limitReached(): Promise<string | undefined> {
-    const { thread, limits, round } = this.#goal;
+  #limitReached(round: number): Promise<string | undefined> {
+    const { thread, limits } = this.#goal;
     const { minutes, costAtStart } = this.stored;
     const loop = { thread, limits, round, costAtStart, startedAt: 0, now: minutes * MINUTE_MS };
     return limitReached(this.#deps.host.peer, loop);

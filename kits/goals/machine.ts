@@ -47,7 +47,7 @@ export const goalMachine = setup({
   types: {
     context: {} as Context,
     input: {} as Progress & { retries?: number },
-    events: {} as { type: "turn-began" | "stop" },
+    events: {} as { type: "turn-began" | "stop" } | { type: "limit-reached"; reason: string },
   },
   actors: {
     awaitTurn: Statechart.task<unknown, TurnEnd>(),
@@ -59,6 +59,7 @@ export const goalMachine = setup({
   },
   actions: {
     show: Statechart.action<Progress>(),
+    stopTurn: Statechart.action(),
     logFailure: Statechart.action<{ error: unknown }>(),
     noteReason: assign({
       reason: ({ event }) =>
@@ -84,7 +85,6 @@ export const goalMachine = setup({
   states: {
     recovering: { always: [wasLeft("paused", "paused"), wasLeft("stopping", "stopping"), { target: "active" }] },
     active: {
-      // Timers stand still while the computer sleeps or no host runs, so only time that was used counts.
       invoke: { src: "countMinutes" },
       on: { stop: "stopping" },
       initial: "choosing",
@@ -95,6 +95,13 @@ export const goalMachine = setup({
         working: {
           description: "Waiting until the thread has no turn and no runnable prompt.",
           entry: ["countTurn", enter("working")],
+          // A check has a deadline of its own, and may still pass, so a limit ends only a turn.
+          on: {
+            "limit-reached": {
+              target: "#goal.failed",
+              actions: ["stopTurn", assign({ reason: ({ event }) => event.reason })],
+            },
+          },
           invoke: {
             src: "awaitTurn",
             onDone: [

@@ -42,7 +42,7 @@ export default function Page(): ReactNode {
       </SettingsSection>
       <SettingsSection
         title="Limits of a goal"
-        about="A goal starts no further round once it has reached one of these."
+        about="A goal gives up at any of these. At the limit on time or cost, it also stops a running turn."
       >
         <Limit name="rounds" label="Rounds" about="A round is one turn of the agent and the check after it." />
         <Limit name="minutes" label="Minutes" about="Time that the computer sleeps or the goal waits does not count." />

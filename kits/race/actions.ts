@@ -47,12 +47,13 @@ export async function startRace(workbench: Workbench, composer: ComposerState): 
       for (const entry of entries) await checkSettings(workbench, entry, mode, thinking);
     });
   const goal = goalIn(draft.kitOptions);
+  const usualRounds = workbench.config.of(cwd).get("kitSettings")?.["tau.goals/rounds"] ?? DEFAULT_LIMITS.rounds;
   const { success, data, error } = raceStart.safeParse({
     id: crypto.randomUUID(),
     cwd,
     base: draft.fresh?.ownFolder?.choice.base,
     check: goal?.check ?? storage.get(checkKey(cwd)) ?? undefined,
-    rounds: goal && (goal.rounds ?? DEFAULT_LIMITS.rounds),
+    rounds: goal && (goal.rounds ?? usualRounds),
     entries,
     machine: roster.current.stored.current.machine,
     prompt: { text, access, attachments, thinking, mode: mode === "default" ? undefined : mode },

@@ -1,9 +1,9 @@
 import { Refusal, Statechart, threadAt, threads, type ThreadView } from "tau/kit";
 import type { GitContext } from "tau/kit/git";
 import type { JobKind, KitHost } from "tau/kit/host";
-import { failurePrompt, followTurn, limitsIn, stalled } from "../goals/host-api.ts";
+import { eachMinute, failurePrompt, followTurn, isWaiting, limitsIn, MINUTE_MS, stalled } from "../goals/host-api.ts";
 import { chooseMachine } from "../remote-work/api.ts";
-import { cancel, fire, limitReached } from "../triggers/host-api.ts";
+import { cancel, fire, limitReached, promptIdOf } from "../triggers/host-api.ts";
 import { countChanges } from "./changes.ts";
 import type { CheckSlot } from "./check-slot.ts";
 import type { KeepPlan } from "./keeping.ts";
@@ -92,11 +92,11 @@ export class RunningEntrant implements Statechart.EffectsOf<typeof entrantMachin
   }
 
   async awaitTurn(_: unknown, signal: AbortSignal): Promise<void> {
-    let view = await this.#follow(signal);
+    let view = await this.#follow(signal, false);
     // Nobody watches a race, so an entrant continues after one interruption, such as a restart.
     if (view.info.outcome?.kind === "interrupted" && this.#race.shown.expiresAt === undefined) {
       await (await this.place()).peer.ask(threadAt(this.shown.thread), "resume", {});
-      view = await this.#follow(signal);
+      view = await this.#follow(signal, true);
     }
     const answer = view.items.findLast(({ kind }) => kind === "assistant")?.text ?? "";
     this.show({ answer: answer.slice(0, KEPT_TEXT_LENGTH).toWellFormed() });
@@ -190,15 +190,35 @@ export class RunningEntrant implements Statechart.EffectsOf<typeof entrantMachin
     this.show({ answer: "", output: "", files: [], changes: undefined, problem: undefined });
   }
 
-  async #follow(signal: AbortSignal): Promise<ThreadView> {
+  /** In a race of several rounds, it stops the turn at the limit on time or cost, and then rejects. */
+  async #follow(signal: AbortSignal, isResumed: boolean): Promise<ThreadView> {
+    const { thread } = this.shown;
+    const { cwd, rounds = 1 } = this.#race.shown;
+    const { peer } = await this.place();
     let since: number | undefined;
-    const view = await followTurn((await this.place()).peer, this.shown.thread, signal, ({ info }) => {
+    let latest: ThreadView["info"] | undefined;
+    let [usedMs, limit]: [number, string | undefined] = [this.shown.workMs, undefined];
+    // A further prompt of the user's is not one of the race's rounds.
+    const isInRound = (): boolean =>
+      latest?.phase === "working" &&
+      !isWaiting(latest) &&
+      (isResumed || [thread, promptIdOf(this.#trigger.id)].includes(latest.turnPrompt ?? ""));
+    const stopLooking = eachMinute(this.#deps, async () => {
+      if (rounds === 1 || !isInRound()) return;
+      const limits = await limitsIn(this.#deps.peer, cwd, rounds);
+      const loop = { thread, limits, round: 0, startedAt: 0, now: (usedMs += MINUTE_MS), costAtStart: 0 };
+      limit = await limitReached(peer, loop);
+      if (limit && isInRound()) this.stopThread();
+    });
+    const view = await followTurn(peer, thread, signal, ({ info }) => {
+      latest = info;
       // The wait for a run slot or for the worktree's set-up is not counted.
       if (info.phase === "working") since ??= Date.now();
       const { cost = 0, covered = 0 } = info.usage ?? {};
       this.show({ stage: info.status === "waiting" ? "asking" : "working", cost: cost + covered });
-    });
+    }).finally(stopLooking);
     if (since !== undefined) this.show({ workMs: this.shown.workMs + Date.now() - since });
+    if (limit && view.info.outcome?.kind === "stopped") throw new Error(limit);
     return view;
   }
 

@@ -41,7 +41,7 @@ export default {
       { kind: "given-up", reason: "No rounds are left." },
     ],
   },
-  events: () => [{ type: "turn-began" }, { type: "stop" }],
+  events: () => [{ type: "turn-began" }, { type: "stop" }, { type: "limit-reached", reason: "No time is left." }],
   abstract: ({ stage, round }: any, step) => [
     stage,
     Math.min(round, 2),
@@ -80,6 +80,9 @@ export default {
         verdictWas(step, "given-up"),
         shown(step).stage === "failed" && shown(step).reason === "No rounds are left.",
       ),
+    "a limit stops a running turn and gives up, but lets a running check end": (step) =>
+      step.did("stopTurn") === (step.on("limit-reached") && step.had("awaitTurn")) &&
+      implies(step.did("stopTurn"), shown(step).stage === "failed" && shown(step).reason === "No time is left."),
     "an interrupted turn is resumed, but only a few times in a round": (step) =>
       step.did("resumeTurn") === (turnWas(step, "interrupted") && interruptionsOf(step) <= MAX_RESUMES),
     "a turn that does not complete pauses it until the next turn": (step) =>

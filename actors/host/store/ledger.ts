@@ -206,8 +206,19 @@ export class Ledger {
       if (prompt !== undefined) this.#send(prompt);
       this.#clearOutcome();
       this.#dropStatusesOfLastTurn();
+      this.#table.setQueuedAtStop(this.#thread, undefined);
       this.#update("turn_mark = ?, turn_prompt = ?", mark, prompt ?? null);
     });
+  }
+
+  /** Stores that the turn is being stopped, so that a restart neither continues it nor runs those prompts. */
+  noteStop(queued: readonly string[]): void {
+    this.#table.setQueuedAtStop(this.#thread, queued);
+  }
+
+  /** Returns what `noteStop` has stored for the open turn. */
+  notedStop(): readonly string[] | undefined {
+    return this.#table.queuedAtStop(this.#thread);
   }
 
   markSent(id: string): void {
@@ -271,6 +282,7 @@ export class Ledger {
         turnMark === null ? wasUnfinished : hadWork && ending.kind !== "completed" && ending.kind !== "stopped";
       const changes = "turn_mark = NULL, turn_prompt = NULL, outcome = ?, unfinished = ?, resume_at_reset = 0";
       this.#update(changes, JSON.stringify(ending), Number(unfinished));
+      this.#table.setQueuedAtStop(this.#thread, undefined);
       if (turnMark !== null) this.#update("updated_at = ?", this.#clock.now());
       if (continues && turnMark !== null) this.#continue(crypto.randomUUID());
     });

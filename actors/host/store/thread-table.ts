@@ -1,9 +1,11 @@
 import { sep } from "node:path";
+import * as z from "zod/mini";
 import type { Statuses } from "../../../machines/protocol/kit-status.ts";
 import type { AccessLevel, Outcome } from "../../../machines/protocol/prompt.ts";
 import type { Priority } from "../../../machines/protocol/thread.ts";
 import type { Progress } from "../../../machines/protocol/todos.ts";
 import type { Database } from "./database.ts";
+import { Memo } from "./memos.ts";
 
 export interface NewThread {
   readonly id: string;
@@ -52,6 +54,8 @@ const SELECT = `
     (SELECT value FROM memos WHERE key = 'progress/' || threads.id) AS progress,
     (SELECT value FROM memos WHERE key = 'statuses/' || threads.id) AS statuses
   FROM threads`;
+
+const promptIds = z.array(z.string());
 
 function recordOf(row: Row): ThreadRecord {
   const outcome = row.outcome === null ? undefined : (JSON.parse(row.outcome) as Outcome);
@@ -198,6 +202,15 @@ export class ThreadTable {
     this.#setMemo(`progress/${id}`, progress);
   }
 
+  /** The prompts that were queued when the thread's turn was told to stop, until the end of that turn is stored. */
+  queuedAtStop(id: string): string[] | undefined {
+    return new Memo(this.#database, `stop/${id}`, promptIds).read();
+  }
+
+  setQueuedAtStop(id: string, prompts: readonly string[] | undefined): void {
+    this.#setMemo(`stop/${id}`, prompts);
+  }
+
   setStatuses(id: string, statuses: Statuses): void {
     this.#setMemo(`statuses/${id}`, Object.keys(statuses).length > 0 ? statuses : undefined);
   }
@@ -243,6 +256,7 @@ export class ThreadTable {
       this.#database.run("DELETE FROM prompts WHERE thread = ?", id);
       this.setProgress(id, undefined);
       this.setStatuses(id, {});
+      this.setQueuedAtStop(id, undefined);
       // Otherwise no list would show its children any more.
       this.#database.run("UPDATE threads SET parent = NULL WHERE parent = ?", id);
       this.#database.run("DELETE FROM threads WHERE id = ?", id);

@@ -202,7 +202,13 @@ export class Thread implements Child {
   /** Resolves once the turn is over. */
   async stopTurn(): Promise<void> {
     if (this.resting && this.ledger.blocked()) this.ledger.holdBlocked();
-    this.#actor.send({ type: "stop", queued: this.ledger.queue().map(({ id }) => id) });
+    const queued = this.ledger.queue().map(({ id }) => id);
+    try {
+      if (!this.resting) this.ledger.noteStop(queued);
+    } catch (error) {
+      this.deps.logError("A stop could not be stored", error);
+    }
+    this.#actor.send({ type: "stop", queued });
     await until(this.id, this.#actor, ({ context }) => !context.stopping);
   }
 

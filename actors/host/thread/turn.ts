@@ -149,14 +149,18 @@ export class TurnEffects implements EffectsOf<typeof turnMachine> {
   }): Promise<void> {
     const reporting = this.#reportOutsideWrites();
     if (reporting) await reporting;
-    const outcome: Outcome = this.#wentOnElsewhere(ending) ? { kind: "stopped" } : ending;
     const { id: thread, deps, ledger, viewer } = this.#parts;
+    const notedStop = ending.reason === HOST_STOPPED ? ledger.notedStop() : undefined;
+    const outcome: Outcome = notedStop || this.#wentOnElsewhere(ending) ? { kind: "stopped" } : ending;
     const { cwd } = ledger.record();
     const isRestart = outcome.reason === HOST_STOPPED;
     // Nobody is there to resume a turn that Tau started by itself, or to release a prompt that it sent.
     const continues = isRestart && (deps.settings(cwd)["threads.continueAfterRestart"] || ledger.isTriggered());
     const holds = ({ id, cause }: QueuedPrompt): boolean =>
-      queuedAtStop?.includes(id) ?? (outcome.kind !== "completed" && !continues && !(isRestart && cause));
+      queuedAtStop?.includes(id) ??
+      (notedStop && cause
+        ? notedStop.includes(id)
+        : outcome.kind !== "completed" && !continues && !(isRestart && cause));
     try {
       ledger.settle({ outcome, reached: this.#reached().union(viewer.shownPrompts), holds, continues });
       viewer.endTurn();

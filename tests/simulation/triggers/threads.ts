@@ -55,7 +55,7 @@ export class SimulatedThread {
   stop(): Promise<unknown> {
     const turn = this.#turn;
     this.#host.notify({ type: "stop-asked", thread: this.#id });
-    if (turn) turn.stop ??= this.ledger.queue().map(({ id }) => id);
+    if (turn) this.ledger.noteStop((turn.stop ??= this.ledger.queue().map(({ id }) => id)));
     return this.until(() => !turn || this.#turn !== turn || undefined);
   }
 

@@ -5,10 +5,11 @@ import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { Git } from "../../../actors/kit/git/git.ts";
 import { runCheck } from "../../../kits/goals/check.ts";
+import { RunningGoal } from "../../../kits/goals/goal.ts";
 import { stalled } from "../../../kits/goals/rounds.ts";
 import { Snapshots } from "../../../kits/goals/snapshots.ts";
 import { testsAmong } from "../../../kits/goals/test-files.ts";
-import { limitReached, quoted } from "../../../kits/triggers/host-api.ts";
+import { limitReached, promptIdOf, quoted } from "../../../kits/triggers/host-api.ts";
 import triggersPart from "../../../kits/triggers/host.ts";
 import { flush, ManualClock } from "../../support/manual-clock.ts";
 import { scratchFolder } from "../../support/scratch.ts";
@@ -65,6 +66,49 @@ test("a prompt with a cause keeps it in the transcript, continues after a restar
   expect(host.view.queue.map(({ id }) => id)).not.toContain("p");
 });
 
+test("a turn that the host's end overtakes while it is being stopped stays stopped", async () => {
+  const host = await threadHost();
+  await host.run("p", { cause: "It was due" });
+  await host.prompt("next", { cause: "A comment came" });
+  await host.ask("stop");
+  await host.restart();
+  expect([host.view.info.outcome, host.queue()]).toEqual([{ kind: "stopped" }, ["next held"]]);
+
+  // The stop was for that turn alone.
+  await host.ask("resume");
+  await host.take("next");
+  await host.restart();
+  expect(host.done()).toContainEqual(expect.stringMatching(/^run Continue/));
+});
+
+const OWN_TURN = promptIdOf("goal g round 2");
+test.each([
+  ["time", {}, {}, 3, "The limit of 3 minutes was reached."],
+  ["cost", {}, { cost: 20 }, 1, "The cost limit of $20.00 was reached."],
+  ["time, in a default's own round", { isDefault: true }, {}, 3, "The limit of 3 minutes was reached."],
+  ["never, while the agent waits for an answer", {}, { status: "waiting" }],
+  ["never, in a default's first turn", { isDefault: true, round: 1 }, { cost: 20 }],
+  ["never, in the user's turn under a default", { isDefault: true }, { turnPrompt: "typed", cost: 20 }],
+])("a goal stops a turn that does not end: %s", async (_, fields, thread: any, minutes = undefined, sentence = "") => {
+  const clock = new ManualClock();
+  const stops: number[] = [];
+  const start = clock.now();
+  const state = { info: { phase: "working", turnPrompt: OWN_TURN, ...thread }, queue: [] };
+  const peer = {
+    watch: () => ({ current: { status: "ready", state }, subscribe: () => () => {}, close() {} }),
+    ask: async (_to: unknown, type: string) => (type === "stop" ? stops.push((clock.now() - start) / 60_000) : thread),
+  };
+  const limits = { rounds: 2, minutes: 3, dollars: 20 };
+  const shown: any = { id: "g", thread: "t", stage: "working", round: 2, limits, results: [{ round: 1 }], ...fields };
+  const deps = { host: { peer, clock, logged: () => expect.unreachable }, store: { changed() {} }, publish() {} };
+  const { actor } = new RunningGoal(deps as never, { shown, resumes: 0, minutes: 0, costAtStart: 0 } as never);
+  actor.start();
+  for (let minute = 0; minute < 5; minute++) await flush().then(() => clock.advance(60_000));
+  expect([stops, shown.stage, shown.reason]).toEqual(
+    minutes ? [[minutes], "failed", `${sentence} Tau stopped the turn.`] : [[], "working", undefined],
+  );
+});
+
 test("a restart holds the user's queued prompt, but not one with a cause", async () => {
   const host = await threadHost();
   await host.run("first");
@@ -96,6 +140,31 @@ test("tests, their settings and what the check runs count as changed tests, and 
   const others = ["src/latest.ts", "src/contest.py", "src/testing.md", "Makefile", "out.txt"];
   const changes = [...tests, "ci/run all.sh", ...others].map((path) => ({ root, path, isNew: path === "out.txt" }));
   expect(await testsAmong(changes, "npm test && test -e out.txt", root)).toEqual([...tests, "ci/run all.sh"]);
+});
+
+test.each([
+  ["npm test", ["package.json", ".npmrc", "vite.config.ts", "ci/prepare.sh"]],
+  ["make check", ["Makefile", "ci/all.sh", "Cargo.toml"]],
+  ["sh outer.sh", ["package.json", ".npmrc", "vite.config.ts", "ci/prepare.sh", "outer.sh"]],
+  ["cd ci && ./all.sh", ["ci/all.sh"]],
+  ["node_modules/.bin/jest", ["package.json"]],
+])("the check `%s` consists of %j", async (check, expected) => {
+  const root = scratchFolder();
+  mkdirSync(join(root, "ci"));
+  const files = {
+    "package.json": '{"scripts":{"pretest":"ci/prepare.sh","test":"vitest run"}}',
+    ".npmrc": "",
+    "vite.config.ts": "",
+    "ci/prepare.sh": "",
+    Makefile: "check: main.c\n\t@ci/all.sh\n",
+    "ci/all.sh": "cargo clippy",
+    "Cargo.toml": "",
+    "outer.sh": "cat main.c\r\nnpm test\r\n",
+    "main.c": "",
+  };
+  for (const [path, text] of Object.entries(files)) writeFileSync(join(root, path), text);
+  const changes = Object.keys(files).map((path) => ({ root, path, isNew: false }));
+  expect(await testsAmong(changes, check, root)).toEqual(expected);
 });
 
 test.each([true, false])("snapshots tell added, changed and removed files apart (in Git: %s)", async (isRepository) => {
