@@ -46,12 +46,14 @@ export async function startRace(workbench: Workbench, composer: ComposerState): 
     await workbench.asOneCommand(async () => {
       for (const entry of entries) await checkSettings(workbench, entry, mode, thinking);
     });
+  const { base, branch, remote } = draft.fresh?.ownFolder?.choice ?? {};
   const goal = goalIn(draft.kitOptions);
   const usualRounds = workbench.config.of(cwd).get("kitSettings")?.["tau.goals/rounds"] ?? DEFAULT_LIMITS.rounds;
   const { success, data, error } = raceStart.safeParse({
     id: crypto.randomUUID(),
     cwd,
-    base: draft.fresh?.ownFolder?.choice.base,
+    // Entrants cannot share a request's branch, so each starts its own from it.
+    base: branch && remote ? `${remote}/${branch}` : base,
     check: goal?.check ?? storage.get(checkKey(cwd)) ?? undefined,
     rounds: goal && (goal.rounds ?? usualRounds),
     entries,

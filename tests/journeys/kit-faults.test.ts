@@ -23,7 +23,7 @@ journey("a kit author's mistake is reported, and a Pi part that hangs blocks no 
   expect(await resultOf(box, use("ramble"))).toMatch(/^x{50000}\n\n\[Cut after 50000 of 3000000 characters\.]$/);
   expect(await kitStatus(box, "test.stuck")).toBe("failed: Its Pi part did not load: It took over 10 seconds.");
   expect(await kitStatus(box, "test.twin")).toBe(
-    "failed: The kit Questionnaires has a tool named ask_questions already.",
+    "failed: The kit Questionnaires already has a tool named ask_questions.",
   );
 });
 
@@ -34,7 +34,7 @@ journey(
     const source = writeKit(box, "keeper", keeper, { permissions: ["gates"] });
     await box.tau("kit", "install", "--yes", source);
     const other = writeKit(box, "other", { "styles.css": "" }, { id: "test.keeper" });
-    expect((await box.attempt("kit", "install", other)).stderr).toContain("has the id test.keeper already");
+    expect((await box.attempt("kit", "install", other)).stderr).toContain("already has the id test.keeper");
     box.write(join(source, "notes.md"), "A new version.");
     expect(await box.tau("kit", "install", source)).toContain("does not run until you allow it");
     expect(await resultOf(box, bash("touch one"))).toContain("The kit test.keeper checks every call");

@@ -23,7 +23,7 @@ journey(
     await audit(tau, "the guide's introduction");
 
     await tau.button("Get started").press("Enter");
-    await guide.getByText("Found at ~/bin/codex · too old").waitFor();
+    await guide.getByText("Found at ~/bin/codex · update needed").waitFor();
     await guide.getByText("Not installed: Claude Code, Antigravity, Gemini CLI, OpenCode, Cursor, Grok.").waitFor();
     await tau.focusIn(guide);
     await audit(tau, "the guide's agents");
