@@ -62,7 +62,7 @@ export function AddDialog({ title, target, inProject, add, children }: AddDialog
       <Form className="mcp-form" verb="Add" submit={(typed) => add(where, typed).then(close)}>
         {children}
         <div className="mcp-scope">
-          <span className="grow">Use it in</span>
+          <span className="grow">Available in</span>
           <Select
             label="Available in"
             value={scope}

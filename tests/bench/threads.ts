@@ -69,7 +69,7 @@ async function reach(box: Sandbox) {
 /** Scrolls the rail, by recency, a screen a frame to its oldest thread. Gives each frame's time. */
 async function railFrames(tau: TauPage, oldest: string): Promise<number[]> {
   await tau.button(/^List:/).click();
-  await tau.choose("By recency");
+  await tau.choose("By last activity");
   return tau.list.evaluate(async (rail, id) => {
     const frames: number[] = [];
     for (let last = await new Promise(requestAnimationFrame); !rail.querySelector(`[href*="${id}"]`);) {

@@ -81,10 +81,14 @@ journey("a first start preselects the sandbox, and another choice stays", async 
   rmSync(join(box.agentDir, "models.json"));
   const tau = await visit(undefined, STILL);
   await tau.button("Access: Sandbox").waitFor();
-  await tau.button("Access of new threads: Sandbox").click();
-  await tau.choose("Ask first");
+  await tau.button("Get started").click();
+  for (const step of [1, 2, 3]) {
+    await tau.says(`Step ${step} of 5`);
+    await tau.button(/^(Continue|Skip.*)$/).click();
+  }
+  await tau.page.getByRole("radio", { name: /^Ask first/ }).click();
   await tau.button("Access: Ask first").waitFor();
   await tau.page.reload();
-  await tau.button("Access of new threads: Ask first").waitFor();
+  await tau.page.getByRole("radio", { name: /^Ask first/, checked: true }).waitFor();
   await audit(tau, "the access of a first start");
 });

@@ -40,7 +40,7 @@ test("a second Codex instance has its own home, and a signed-out one says how to
   await page.page.getByLabel("Name", { exact: true }).fill("Codex at work");
   await audit(page, "adding a runtime");
   await page.press("Enter");
-  await page.says("It is named codex-at-work");
+  await page.says("Its ID on the command line is codex-at-work");
   for (const runtime of ["codex", "codex-at-work"]) await box.tau("run", "--runtime", runtime, "Hello");
   expect(box.model.requests.filter(({ hasTools }) => hasTools).map(({ model }) => model)).toEqual([
     "gpt-5.5",

@@ -26,7 +26,7 @@ test("the page finds a remote host, reads its threads, runs a draft there, and s
   await tau.composer.fill("Carry me over");
   await tau.button("Settings").click();
   await page.locator(".settings").getByText("Machines", { exact: true }).click();
-  await tau.says("None yet.");
+  await tau.says("No machines yet.");
   await tau.button("Search").last().click();
   await tau.button("Add…").click();
   const digits = await page.locator(".machine-digits").innerText();

@@ -91,7 +91,7 @@ journey(
     expect(systemd.has("tau.service.enabled")).toBe(true);
     release();
 
-    await tau.says("systemd runs this host, also while you are logged out.");
+    await tau.says("systemd runs Tau, also while you are logged out.");
     expect(systemd.host()).toMatchObject({ service: true, port: first.port });
     expect(await box.status(thread)).toBe("idle");
     expect((await box.transcript(thread)).at(-1)).toContain("All done.");

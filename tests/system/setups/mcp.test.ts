@@ -156,7 +156,7 @@ for (const { agent, user, project, skills, kept, write } of FILES) {
       await page.getByLabel("Environment variables").fill(lines.join("\n"));
       if (agent !== codex)
         await tau
-          .button("Use it in: Every project")
+          .button("Available in: All projects")
           .click()
           .then(() => tau.choose("This project"));
       await audit(tau, "the new server");
