@@ -6,7 +6,6 @@ import { isAncestor, requireCheckout } from "../workspace/host-api.ts";
 import { merge, revert, withMarkers } from "./merging.ts";
 import type { Part, Problem } from "./protocol.ts";
 import type { Candidate } from "./records.ts";
-import { protectedRefOf } from "./requesting.ts";
 
 const NAMED_FILES = 100;
 
@@ -55,10 +54,14 @@ async function restored(
   return source;
 }
 
-/** The base with the worktree's commits. */
-export async function candidateWith(context: GitContext, part: Part, { undos, resolved }: History): Promise<Merged> {
+/** The base with the worktree's commits. `remote` is the ref of a protected base. */
+export async function candidateWith(
+  context: GitContext,
+  part: Part,
+  remote: string | undefined,
+  { undos, resolved }: History,
+): Promise<Merged> {
   const { root, project, branch, base } = part;
-  const remote = await protectedRefOf(context, part);
   const [from, head] = await Promise.all([tipOf(context, part, remote), context.git.at(root).head()]);
   const source = await restored(context, part, from, head, undos);
   if (source === from && (await isAncestor(context.git.at(project), head, from))) return undefined;
@@ -85,12 +88,11 @@ async function requireNoNewWork({ git }: GitContext, { root }: Part, from: strin
 export async function candidateWithout(
   context: GitContext,
   part: Part,
+  remote: string | undefined,
   commit: string,
-  viaRequest: boolean,
 ): Promise<Merged> {
   const { project, base } = part;
   const repository = context.git.at(project);
-  const remote = viaRequest ? await protectedRefOf(context, part) : undefined;
   const from = await tipOf(context, part, remote);
   if (!(await repository.commitAt(commit)) || !(remote ?? (await isAncestor(repository, commit, from))))
     throw new Refusal(

@@ -50,7 +50,10 @@ export default ((cli) => {
   waiting("start", true)
     .description("queue the threads in that order, and wait; `start` can be left out")
     .argument("<id...>", "the threads; what they have left uncommitted is committed first")
-    .option("--check <command>", "what must pass on each merge (default: the project's tau.goals/check)")
+    .option(
+      "--check <command>",
+      "what must pass on each merge (default: the project's tau.goals/check, or else the thread's last check)",
+    )
     .action(async (starts: string[], { check, ...options }: Options & { check?: string }) => {
       const peer = await cli.reach();
       const threads: string[] = [];

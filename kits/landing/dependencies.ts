@@ -41,6 +41,9 @@ async function copyFrom(
     const [from, to] = [join(source, path), join(scratch, path)];
     if (Folder.statsIn(scratch, path) || !existsSync(dirname(to)) || (await realpath(dirname(to))) !== dirname(to))
       continue;
+    // Through a link to the project's own folder, the check would read the user's uncommitted work, and write there.
+    const real = existsSync(from) ? await realpath(from) : from;
+    if (real !== from && Folder.isWithin(real, Folder.projectOf(scratch))) continue;
     signal.throwIfAborted();
     // Relative links are kept as they are, so that a workspace's packages lead to the merged sources.
     await cp(from, to, { recursive: true, verbatimSymlinks: true, mode: constants.COPYFILE_FICLONE });

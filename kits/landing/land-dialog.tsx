@@ -60,7 +60,7 @@ export default function LandDialog({ rows }: { rows: readonly ThreadRow[] }): Re
         <Field
           label="Check"
           maxLength={MAX_CHECK_LENGTH}
-          placeholder={others.length > 0 ? "Each project's default" : (usual ?? "A command, such as npm test")}
+          placeholder={others.length > 0 ? "Each thread's own check" : (usual ?? "A command, such as npm test")}
           value={typed}
           onChange={setTyped}
         />

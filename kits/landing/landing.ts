@@ -6,6 +6,7 @@ import type { KitHost } from "tau/kit/host";
 import type { Actor } from "xstate";
 import { limitsIn } from "../goals/host-api.ts";
 import { goals } from "../goals/protocol.ts";
+import { STATUS as REQUEST } from "../requests/protocol.ts";
 import { commitEverything } from "../review/host-api.ts";
 import { cancel, costOf, fire, limitReached } from "../triggers/host-api.ts";
 import { isAncestor } from "../workspace/host-api.ts";
@@ -17,7 +18,7 @@ import { obstacle, triggerFor, triggerIdOf, untilSettled } from "./mending.ts";
 import { bringIn } from "./merging.ts";
 import { type Part, type Problem, STATUS } from "./protocol.ts";
 import type { Candidate, StoredLanding } from "./records.ts";
-import { submit, untilMerged, withdraw } from "./requesting.ts";
+import { protectedRefOf, submit, untilMerged, watchOf, withdraw } from "./requesting.ts";
 import type { Scratches } from "./scratches.ts";
 
 const RETRY_MS = 3000;
@@ -32,8 +33,8 @@ export interface Dependencies {
   readonly save: (record: StoredLanding) => Promise<void>;
 }
 
-function isWorking({ phase, queued, held = 0, statuses = {} }: ThreadInfo): boolean {
-  const others = Object.entries(statuses).filter(([name]) => name !== STATUS);
+function isWorking({ phase, queued, held = 0, statuses = {} }: ThreadInfo, except: readonly string[]): boolean {
+  const others = Object.entries(statuses).filter(([name]) => !except.includes(name));
   return phase !== undefined || queued > held || others.some(([, { state }]) => state === "running");
 }
 
@@ -70,7 +71,7 @@ export class RunningLanding implements Statechart.EffectsOf<typeof landingMachin
     const left = shown.parts.filter(({ commit }) => commit === undefined);
     if (left.length > 0 && shown.undoes === undefined) {
       const { info } = await readOnce(this.#deps.host.peer, threadAt(shown.thread));
-      if (isWorking(info)) return { is: "working" };
+      if (isWorking(info, this.#ownStatuses)) return { is: "working" };
     }
     for (const part of left) {
       signal.throwIfAborted();
@@ -79,7 +80,7 @@ export class RunningLanding implements Statechart.EffectsOf<typeof landingMachin
       candidates[shown.parts.indexOf(part)] = merged ?? null;
     }
     const moves = this.#moves;
-    shown.viaRequest = moves.some(({ candidate }) => candidate.isRemote);
+    shown.viaRequest = this.#record.submitted !== undefined || moves.some(({ candidate }) => candidate.isRemote);
     if (shown.viaRequest && moves.some(({ part }) => part !== shown.parts[0]))
       return obstacle(
         "failed",
@@ -120,23 +121,34 @@ export class RunningLanding implements Statechart.EffectsOf<typeof landingMachin
     const record = this.#record;
     const { id, thread, undoes } = record.shown;
     const { part, candidate } = Statechart.required(this.#moves[0]);
-    if (!record.isSubmitted) {
-      // The revert reaches the forge on the thread's branch. After a squash, it applies only once the base is there.
-      for (const commit of undoes ? [candidate.from, candidate.to] : [])
+    const tree = (await context.git.run(part.project, ["rev-parse", `${candidate.to}^{tree}`])).line;
+    const watch = await watchOf(host.peer, thread);
+    // A watch that has ended during a later check is not started again.
+    if (record.submitted === undefined || (record.submitted !== candidate.to && watch)) {
+      if (watch?.outdatedTree === tree)
+        return obstacle("failed", `Its pull request would not give the files that were checked on ${part.base}.`);
+      // A revert reaches the forge on the thread's branch. After a squash, it applies only once the base is there.
+      const reverts = undoes
+        ? [candidate.from, candidate.to]
+        : candidate.source === candidate.from
+          ? []
+          : [candidate.source];
+      for (const commit of reverts)
         if (!(await bringIn(context, part, commit)))
           return obstacle(
             "conflict",
             `${part.branch} conflicts with ${part.base}. Revert its pull request on the forge.`,
           );
       signal.throwIfAborted();
-      await submit(host.peer, thread, `landing ${id}`);
+      await submit(host.peer, thread, tree, `landing ${id} ${candidate.to}`);
+      record.submitted = candidate.to;
       // A cancel may have come before there was a watch to end.
       if (signal.aborted && !host.signal.aborted) this.withdrawRequest();
-      record.isSubmitted = true;
       await save(record);
     }
-    const outcome = await untilMerged(host.peer, thread, signal);
-    // If the request has gained commits, the merge that was checked here no longer says what has landed.
+    const outcome = await untilMerged(host.peer, thread, tree, signal);
+    record.place = Date.now();
+    // If somebody has merged it with further commits, the merge that was checked here no longer says what has landed.
     const head = outcome.is === "done" && existsSync(part.root) && (await context.git.at(part.root).head());
     if (head && (undoes || (await isAncestor(context.git.at(part.project), head, candidate.to))))
       part.commit = candidate.to;
@@ -144,6 +156,7 @@ export class RunningLanding implements Statechart.EffectsOf<typeof landingMachin
   }
 
   withdrawRequest(): void {
+    if (this.#record.submitted === undefined) return;
     const { peer, logged } = this.#deps.host;
     withdraw(peer, this.#record.shown.thread).catch(logged("A landing's pull request could not be withdrawn"));
   }
@@ -161,7 +174,7 @@ export class RunningLanding implements Statechart.EffectsOf<typeof landingMachin
     const fault = Statechart.required(record.fault);
     const part = Statechart.required(shown.parts[fault.part]);
     const giveUp = (why: string): Outcome => obstacle(problem.reason, `${problem.text} ${why}`, problem.output);
-    record.mending ??= { startedAt: Date.now(), costAtStart: await costOf(peer, thread), round: 0 };
+    record.mending ??= { costAtStart: await costOf(peer, thread), round: 0 };
     // After a restart, the prompt of this round may have been sent already.
     if (record.mending.round < round) {
       const limit = await limitReached(peer, {
@@ -169,6 +182,8 @@ export class RunningLanding implements Statechart.EffectsOf<typeof landingMachin
         thread,
         limits: await limitsIn(peer, part.cwd),
         round: 0,
+        // Each round's goal limits its own time, and leaves out sleep and the wait for a usage limit's reset.
+        startedAt: Date.now(),
       });
       if (limit) return giveUp(limit);
       record.mending.round = round;
@@ -197,6 +212,11 @@ export class RunningLanding implements Statechart.EffectsOf<typeof landingMachin
       .catch(logged("A landing's thread could not be stopped"));
   }
 
+  /** The thread's statuses that wait for this landing. */
+  get #ownStatuses(): string[] {
+    return this.#record.submitted === undefined ? [STATUS] : [STATUS, REQUEST];
+  }
+
   /** The parts whose base has yet to move. */
   get #moves(): { part: Part; candidate: Candidate }[] {
     const { shown, candidates } = this.#record;
@@ -207,7 +227,13 @@ export class RunningLanding implements Statechart.EffectsOf<typeof landingMachin
 
   async #untilSettled(signal: AbortSignal): Promise<string | undefined> {
     const { shown } = this.#record;
-    const reason = await untilSettled(this.#deps.host.peer, shown.thread, `resume ${triggerIdOf(shown)}`, signal);
+    const reason = await untilSettled(
+      this.#deps.host.peer,
+      shown.thread,
+      this.#ownStatuses,
+      `resume ${triggerIdOf(shown)}`,
+      signal,
+    );
     this.#record.place = Date.now();
     return reason;
   }
@@ -225,12 +251,17 @@ export class RunningLanding implements Statechart.EffectsOf<typeof landingMachin
   }
 
   async #mergePart(part: Part): Promise<Merged> {
-    const { context, undosOf } = this.#deps;
-    const { shown, reverts, fault } = this.#record;
+    const { host, context, undosOf } = this.#deps;
+    const { shown, reverts, fault, submitted } = this.#record;
     const at = shown.parts.indexOf(part);
-    if (reverts) return candidateWithout(context, part, Statechart.required(reverts[at]), shown.viaRequest === true);
-    await commitEverything(context, { root: part.root, thread: shown.thread, message: shown.title });
-    return candidateWith(context, part, { undos: undosOf(part.root), resolved: fault?.part === at ? fault.files : [] });
+    const remote = reverts && !shown.viaRequest ? undefined : await protectedRefOf(host, context, part);
+    if (submitted && !remote) throw new Refusal("invalid", `${part.base} is no longer protected. Land it again.`);
+    if (reverts) return candidateWithout(context, part, remote, Statechart.required(reverts[at]));
+    const commit = () => commitEverything(context, { root: part.root, thread: shown.thread, message: shown.title });
+    // The request's watch may be committing the same files.
+    await (submitted ? commit().catch(commit) : commit());
+    const resolved = fault?.part === at ? fault.files : [];
+    return candidateWith(context, part, remote, { undos: undosOf(part.root), resolved });
   }
 
   #fault(part: Part, problem: Problem, source: string, files: string[] = []): Outcome {

@@ -89,21 +89,18 @@ export const landingMachine = setup({
       ],
       states: {
         resuming: {
-          always: [{ guard: { type: "stoodAt", params: "mending" }, target: "mending" }, { target: "inLine" }],
+          always: [
+            { guard: { type: "stoodAt", params: "mending" }, target: "mending" },
+            { guard: { type: "stoodAt", params: "requesting" }, target: "requesting" },
+            { target: "inLine" },
+          ],
         },
         inLine: {
           entry: assign({ problem: undefined }),
           invoke: { src: "placeInLine" },
           initial: "waiting",
           states: {
-            waiting: {
-              on: {
-                "turn-came": [
-                  { guard: { type: "stoodAt", params: "requesting" }, target: "requesting" },
-                  { target: "trying" },
-                ],
-              },
-            },
+            waiting: { on: { "turn-came": "trying" } },
             trying: {
               invoke: { src: "deadline" },
               on: { expired: { guard: not("isCancelled"), actions: assign({ interruption: "deadline" }) } },
@@ -144,12 +141,15 @@ export const landingMachine = setup({
                 blocked: { invoke: { src: "pause", onDone: "advancing", onError: leaveOut } },
               },
             },
-            // It keeps its place, or the next one would be checked on a base that lacks this one.
-            requesting: {
-              id: "requesting",
-              invoke: { src: "request", onDone: [when("done", "#landing.landed"), leaveOut], onError: leaveOut },
-              on: { cancel: { target: "#landing.cancelled", actions: "withdrawRequest" } },
-            },
+          },
+        },
+        // A review can take days, so the others go on. If one of them lands first, this one is checked again.
+        requesting: {
+          id: "requesting",
+          invoke: {
+            src: "request",
+            onDone: [when("done", "#landing.landed"), when("moved", "inLine"), leaveOut],
+            onError: leaveOut,
           },
         },
         following: { invoke: { src: "follow", onDone: [when("done", "inLine"), leaveOut], onError: leaveOut } },
@@ -165,8 +165,8 @@ export const landingMachine = setup({
       },
     },
     landed: { type: "final" },
-    "left-out": { type: "final" },
-    cancelled: { type: "final" },
+    "left-out": { type: "final", entry: "withdrawRequest" },
+    cancelled: { type: "final", entry: "withdrawRequest" },
   },
 });
 

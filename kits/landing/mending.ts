@@ -4,7 +4,7 @@ import { goalOptions } from "../goals/api.ts";
 import { quoted, type Trigger } from "../triggers/host-api.ts";
 import { promptToResolve } from "../workspace/host-api.ts";
 import { MAX_ROUNDS, type Outcome } from "./machine.ts";
-import { type Landing, type Part, type Problem, STATUS } from "./protocol.ts";
+import { type Landing, type Part, type Problem } from "./protocol.ts";
 import type { Fault } from "./records.ts";
 
 /** The turns that a goal gets in each round. */
@@ -62,10 +62,11 @@ export function triggerFor(
 export async function untilSettled(
   peer: Peer,
   thread: string,
+  except: string[],
   resumeId: string,
   signal: AbortSignal,
 ): Promise<string | undefined> {
-  const settle = () => peer.ask(threadAt(thread), "await-settled", { except: [STATUS] }, undefined, signal);
+  const settle = () => peer.ask(threadAt(thread), "await-settled", { except }, undefined, signal);
   let settled = await settle();
   signal.throwIfAborted();
   if (settled.outcome?.kind === "interrupted") {

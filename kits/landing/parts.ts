@@ -4,14 +4,25 @@ import { Refusal, type ThreadRow } from "tau/kit";
 import type { GitContext } from "tau/kit/git";
 import { Folder } from "tau/kit/host";
 import { defaultCheck } from "../goals/host-api.ts";
+import { goals } from "../goals/protocol.ts";
 import { followed, sidesOf } from "../workspace/host-api.ts";
-import type { Preview } from "./protocol.ts";
+import type { Landing, Preview } from "./protocol.ts";
+
+async function goalCheckOf({ peer }: GitContext, { id: thread }: ThreadRow): Promise<string | undefined> {
+  const goal = await peer.ask(goals, "latest", { thread }).catch(Refusal.ignore("not-found"));
+  return goal && !goal.isDefault ? goal.check : undefined;
+}
 
 /**
  * One part for each of the thread's worktrees. `check` is for the thread's own folder, and for an added repository
- * that has no default. An added folder that is no worktree has nothing to land.
+ * that has no default. `last` is the thread's latest landing. An added folder that is no worktree has nothing to land.
  */
-export async function partsOf(context: GitContext, row: ThreadRow, check?: string): Promise<Preview["parts"]> {
+export async function partsOf(
+  context: GitContext,
+  row: ThreadRow,
+  last: Landing | undefined,
+  check?: string,
+): Promise<Preview["parts"]> {
   const { title, project: ownProject, addedFolders = [] } = row;
   if (ownProject === undefined)
     throw new Refusal("invalid", `“${title}” does not work in a worktree, so it has no branch to land.`);
@@ -25,7 +36,14 @@ export async function partsOf(context: GitContext, row: ThreadRow, check?: strin
       defaultCheck(context.peer, cwd),
       context.git.run(root, ["rev-list", "--count", `${ref}..HEAD`, "--"]),
     ]);
-    const chosen = cwd === row.cwd ? (check ?? own) : (own ?? check);
+    // Work that has failed a check must not land only because nobody has typed that check again.
+    const earlier = async (): Promise<string | undefined> =>
+      last
+        ? last.parts.find((part) => part.root === root)?.check
+        : cwd === row.cwd
+          ? goalCheckOf(context, row)
+          : undefined;
+    const chosen = (cwd === row.cwd ? (check ?? own) : (own ?? check)) ?? (await earlier());
     const base = followed(ref).name;
     parts.push({ cwd, root, project, branch, base, check: chosen, commits: Number(counted.line), uncommitted });
   }

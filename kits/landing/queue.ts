@@ -77,7 +77,7 @@ export class Queue {
   async preview(ids: readonly string[]): Promise<Preview[]> {
     const previews: Preview[] = [];
     for (const id of ids) {
-      const planning = this.#rowOf(id).then((row) => partsOf(this.#deps.context, row));
+      const planning = this.#rowOf(id).then((row) => this.#partsOf(row));
       previews.push(
         await planning.then(
           (parts) => ({ parts }),
@@ -91,8 +91,16 @@ export class Queue {
   async land(ids: readonly string[], check: string | undefined, commandId: string): Promise<string[]> {
     const wanted: NewLanding[] = [];
     for (const [at, thread] of [...new Set(ids)].entries()) {
+      const repeated = this.#records.get(`${commandId}-${at}`)?.shown;
+      if (repeated) {
+        wanted.push(repeated);
+        continue;
+      }
       const row = await this.#rowOf(thread);
-      const found = await partsOf(this.#deps.context, row, check);
+      const found = await this.#partsOf(row, check);
+      const queued = this.#all.find((one) => one.thread === thread && isOpen(one) && !one.undoes);
+      if (queued && check !== undefined && queued.parts[0]?.check !== check)
+        throw new Refusal("busy", `“${row.title}” is queued with another check. Cancel that landing first.`);
       const parts = found.map(({ commits: _commits, uncommitted: _uncommitted, ...part }) => part);
       wanted.push({ id: `${commandId}-${at}`, thread, title: row.title, parts });
     }
@@ -159,6 +167,11 @@ export class Queue {
     const [row] = await this.#host.peer.ask(threads, "rows", { ids: [thread] });
     if (!row) throw new Refusal("not-found", `There is no thread ${thread}.`);
     return row;
+  }
+
+  #partsOf(row: ThreadRow, check?: string): Promise<Preview["parts"]> {
+    const last = this.#all.findLast(({ thread, undoes }) => thread === row.id && !undoes);
+    return partsOf(this.#deps.context, row, last, check);
   }
 
   #whyNotUndone(found: Landing): string {

@@ -4,6 +4,8 @@ import { landing } from "./protocol.ts";
 
 export const LANDINGS = "landing/";
 export const SCRATCHES = "scratch/";
+/** What each base's forge last said about its protection. */
+export const PROTECTION = "protection/";
 
 /**
  * A merge that the base may move to. It is stored first, so that the next host can tell whether the base has moved.
@@ -23,10 +25,10 @@ export const storedLanding = z.object({
   place: z.number(),
   candidates: z.array(z.nullable(candidate)),
   fault: z.optional(fault),
-  /** When it first went back to its thread, what the thread had cost by then, and the last round within the limits. */
-  mending: z.optional(z.object({ startedAt: z.number(), costAtStart: z.number(), round: z.int() })),
-  /** The pull request has been asked for. */
-  isSubmitted: z.optional(z.boolean()),
+  /** What the thread had cost when the landing first went back to it, and the last round within the limit. */
+  mending: z.optional(z.object({ costAtStart: z.number(), round: z.int() })),
+  /** The latest candidate with which the pull request has been asked for. */
+  submitted: z.optional(z.string()),
   /** For an undo: the merge to take back in each part. */
   reverts: z.optional(z.array(z.string())),
 });

@@ -10,7 +10,7 @@ import type { Forge, Provider, Tools } from "./forge.ts";
 import { Forges } from "./forges.ts";
 import type { Place } from "./place.ts";
 import { aboutChecks, aboutComments, aboutConflict, logOf } from "./prompts.ts";
-import { type Check, type Reach, requests, type Status, type WatchOptions, type Where } from "./protocol.ts";
+import { type Check, type Reach, requests, type Status, type ShownWatch, type Where } from "./protocol.ts";
 import { branchOf, commitForRequest, type RequestKit } from "./publishing.ts";
 import { isLocal, PROVIDERS } from "./remote.ts";
 import { createRequest, planAt, requestAt, stillOpen } from "./request.ts";
@@ -159,14 +159,18 @@ function serveRequests(kit: RequestKit, watches: Watches): Loaded["served"] {
     },
     watch: ({ thread, ...options }, { caller }) => watches.watch(thread, options, caller?.device),
     unwatch: ({ thread }) => watches.unwatch(thread),
-    submit: ({ thread, ...options }, { caller }) =>
-      watches.submit(thread, options, { submitted: true, device: caller?.device }),
+    submit: ({ thread, checkedTree, ...options }, { caller }) =>
+      watches.submit(thread, options, {
+        submitted: true,
+        device: caller?.device,
+        ...(checkedTree && { checkedTree, outdatedTree: undefined }),
+      }),
     async "is-protected"({ cwd, branch }) {
       try {
         const place = await forges.locate(cwd, branch);
         return offline && !isLocal(place.host) ? undefined : await (await forges.connect(place)).isProtected?.(branch);
       } catch (error) {
-        if (error instanceof Refusal) return undefined;
+        if (Refusal.is(error, "not-found", "invalid", "forbidden")) return undefined;
         throw error;
       }
     },
@@ -181,7 +185,7 @@ function serveRequests(kit: RequestKit, watches: Watches): Loaded["served"] {
 export async function load(
   host: KitHost,
   summaries: Summaries,
-  publish: (all: Record<string, WatchOptions>) => void,
+  publish: (all: Record<string, ShownWatch>) => void,
 ): Promise<Loaded> {
   const context = new GitContext(host);
   const kit = { host, context, summaries, forges: new Forges(host, context.git) };

@@ -1,12 +1,12 @@
 import { actors, Feed, type HostPart, jobKinds, observers, OPEN_WORK, serve, turnHooks } from "tau/kit/host";
 import * as z from "zod/mini";
 import type { Loaded } from "./handlers.ts";
-import { requests, watches, type WatchOptions, watchOptions } from "./protocol.ts";
+import { requests, type ShownWatch, watches, watchOptions } from "./protocol.ts";
 import { Summaries } from "./summaries.ts";
 
 export default (async (host) => {
   const summaries = await Summaries.read(host);
-  let watched: Record<string, WatchOptions> = {};
+  let watched: Record<string, ShownWatch> = {};
   const feed = new Feed<typeof watched, typeof watched>(() => watched);
   const publish = (all: typeof watched): void => {
     if (JSON.stringify(all) !== JSON.stringify(watched)) feed.publish((watched = all));

@@ -113,10 +113,14 @@ const onRequest = { ...where, number: z.int() };
 export const watchOptions = z.object({ merge: z.boolean(), method: z.optional(method) });
 export type WatchOptions = z.infer<typeof watchOptions>;
 
+/** `outdatedTree` is a landing's `checkedTree`, once the watch has found that a merge would give other files. */
+const shownWatch = z.extend(watchOptions, { outdatedTree: z.optional(text) });
+export type ShownWatch = z.infer<typeof shownWatch>;
+
 /** The watches, by their threads. */
 export const watches = {
   path: "kit/tau.requests/watches",
-  protocol: { feed: wholeFeed("read", z.record(text, watchOptions)), messages: {} },
+  protocol: { feed: wholeFeed("read", z.record(text, shownWatch)), messages: {} },
 };
 
 // Every message uses the user's login to a forge.
@@ -155,8 +159,8 @@ export const requests = {
        * Commits and pushes the thread's work, creates its request unless one is open, and watches that. It answers once
        * this is stored, and the thread's status `request` tells the rest.
        */
-      submit: command("write", { thread: threadId, ...watchOptions.shape }),
-      /** Whether the forge refuses the user's pushes to that branch. There is no answer if it cannot be asked. */
+      submit: command("write", { thread: threadId, ...watchOptions.shape, checkedTree: z.optional(text) }),
+      /** Whether the forge refuses the user's pushes to that branch. There is no answer without a forge or a login. */
       "is-protected": repeatable("write", { cwd: text, branch: text }, z.optional(z.boolean())),
       reach: repeatable("write", { asked }, z.array(reach)),
     },

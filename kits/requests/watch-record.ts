@@ -32,6 +32,9 @@ export const watchRecord = z.extend(watchOptions, {
   unattended: z.optional(z.boolean()),
   /** The work was handed in as it is, however the last turn ended. */
   submitted: z.optional(z.boolean()),
+  /** For a landing: the request is merged only if that gives this tree, which has passed the check. */
+  checkedTree: z.optional(z.string()),
+  outdatedTree: z.optional(z.string()),
   /** Stored before it is sent, and kept until its work is pushed. */
   prompt: z.optional(z.object({ id: z.string(), cause: z.string(), text: z.string() })),
   handled: z.array(z.string()),

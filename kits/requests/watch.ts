@@ -3,7 +3,7 @@ import { type KitStatus, messageOf, Prompt, readOnce, Refusal, Statechart, threa
 import { Folder, services } from "tau/kit/host";
 import { type Actor, toPromise } from "xstate";
 import { cancel, costOf, fire, limitReached, quoted } from "../triggers/host-api.ts";
-import type { ThreadBranch } from "./branch.ts";
+import { fetched, type ThreadBranch } from "./branch.ts";
 import { readComments, requireDiscussion } from "./discussion.ts";
 import { type Forge, type Found, isOpen } from "./forge.ts";
 import { HttpError } from "./http.ts";
@@ -239,7 +239,29 @@ export class Watch implements Effects {
     return DUE;
   }
 
-  async merge(head: string, signal: AbortSignal): Promise<Finding> {
+  merge(head: string, signal: AbortSignal): Promise<Finding> {
+    if (this.#record.checkedTree === undefined) return this.#merge(head, signal);
+    // Otherwise two requests that were checked on the same base could both find it unchanged.
+    const { host, into } = Statechart.required(this.#observer).place;
+    return this.#kit.context.jobs.withLock(`the merges into ${host}/${into}`, () => this.#merge(head, signal));
+  }
+
+  /** Says whether a merge would now give the files that a landing has checked. If not, the landing checks again. */
+  async #isAsChecked({ base, head }: Found): Promise<boolean> {
+    const { checkedTree, pushed } = this.#record;
+    if (checkedTree === undefined) return true;
+    const { context, host } = this.#kit;
+    const branch = await this.#branch();
+    const cwd = Folder.projectOf((await readOnce(host.peer, threadAt(this.thread))).info.cwd);
+    // The landing checks what the folder has.
+    if ((await branch.head()) !== head) await branch.catchUp(pushed);
+    const { commit } = await fetched(context, cwd, branch.place.remotes.into, base);
+    if ((await context.git.at(cwd).trialMerge(commit, head)).tree === checkedTree) return true;
+    if (this.#record.checkedTree === checkedTree) await this.#update({ outdatedTree: checkedTree });
+    return false;
+  }
+
+  async #merge(head: string, signal: AbortSignal): Promise<Finding> {
     const { observer, found, label } = await this.#find();
     if (!isOpen(found)) return over(endOf(found, label));
     if (found.head !== head || !found.checks.every(isGreen)) return waiting({ label: `${label} waits for checks` });
@@ -248,6 +270,7 @@ export class Watch implements Effects {
     if (await branch?.hasMoreThan(head)) return lacksLocalChanges(label);
     const method = this.#record.method ?? (await observer.forge.about()).methods[0];
     if (!method) throw new Refusal("forbidden", "You do not have permission to merge in this repository.");
+    if (!(await this.#isAsChecked(found))) return waiting({ label: `${label} waits for the landing's check` });
     signal.throwIfAborted();
     try {
       await observer.forge.merge(found, method);

@@ -2,7 +2,7 @@ import { type KitStatus, readOnce, Refusal, threadAt } from "tau/kit";
 import { type ObservedEvent, OPEN_WORK } from "tau/kit/host";
 import { requireDiscussion } from "./discussion.ts";
 import { isOpen } from "./forge.ts";
-import type { WatchOptions } from "./protocol.ts";
+import type { ShownWatch, WatchOptions } from "./protocol.ts";
 import { branchOf, type RequestKit } from "./publishing.ts";
 import { type WatchRecord, watchRecord } from "./watch-record.ts";
 import { DEFAULT_SETTINGS, readSettings } from "./watch-settings.ts";
@@ -19,12 +19,12 @@ const STOPPED: KitStatus = {
 /** All watches of this host. `publish` is given their options whenever those change. */
 export class Watches {
   readonly #kit: RequestKit;
-  readonly #publish: (all: Record<string, WatchOptions>) => void;
+  readonly #publish: (all: Record<string, ShownWatch>) => void;
   readonly #all = new Map<string, Watch>();
   /** The latest change of each thread's watch, so that two requests to start one cannot both do it. */
   readonly #changes = new Map<string, Promise<unknown>>();
 
-  constructor(kit: RequestKit, publish: (all: Record<string, WatchOptions>) => void) {
+  constructor(kit: RequestKit, publish: (all: Record<string, ShownWatch>) => void) {
     this.#kit = kit;
     this.#publish = publish;
     kit.host.signal.addEventListener("abort", () => this.#all.forEach((watch) => watch.dispose()));
@@ -129,7 +129,9 @@ export class Watches {
   #announce(): void {
     const running = [...this.#all.values()].filter(({ record }) => !record.ending);
     this.#publish(
-      Object.fromEntries(running.map(({ thread, record: { merge, method } }) => [thread, { merge, method }])),
+      Object.fromEntries(
+        running.map(({ thread, record: { merge, method, outdatedTree } }) => [thread, { merge, method, outdatedTree }]),
+      ),
     );
   }
 }

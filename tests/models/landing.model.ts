@@ -33,7 +33,7 @@ export default {
     merge: outcomes("merged", "done", "working", "fault", "obstacle"),
     check: outcomes("passed", "protected", "fault", "obstacle"),
     advance: outcomes("done", "moved", "busy", "obstacle"),
-    request: outcomes("done", "obstacle"),
+    request: outcomes("done", "moved", "obstacle"),
     follow: outcomes("done", "obstacle"),
     mend: outcomes("done", "obstacle"),
   },
@@ -52,18 +52,18 @@ export default {
     "every merge is checked": (step) => step.did("check") === gave(step, "merge", "merged"),
     "it merges when its turn comes, and again when the base has moved": (step) =>
       step.did("merge") ===
-      ((step.on("turn-came") && step.wasShown.stage === "waiting" && step.input.stage !== "requesting") ||
-        (gave(step, "advance", "moved") && goesOn(step))),
+      ((step.on("turn-came") && step.wasShown.stage === "waiting") || (gave(step, "advance", "moved") && goesOn(step))),
     "a protected base gets a request, which a restart takes up again": (step) =>
       step.did("request") ===
-      (gave(step, "check", "protected") ||
-        (step.on("turn-came") && step.wasShown.stage === "waiting" && step.input.stage === "requesting")),
-    "it keeps the others waiting unless it is over or waits for its thread": ({ has, ended }) =>
-      has("placeInLine") === !(ended || has("follow", "mend")),
+      (gave(step, "check", "protected") || (step.on("init") && step.input.stage === "requesting")),
+    "it keeps the others waiting unless it is over or waits for its thread or its request": ({ has, ended }) =>
+      has("placeInLine") === !(ended || has("follow", "mend", "request")),
     "a thread that is working is waited for": (step) => step.did("follow") === gave(step, "merge", "working"),
-    "once its thread has succeeded, it waits for a new turn without the old problem": (step) =>
+    "once its thread has succeeded or its request is outdated, it waits for a new turn without the old problem": (
+      step,
+    ) =>
       implies(
-        gave(step, "follow", "done") || gave(step, "mend", "done"),
+        gave(step, "follow", "done") || gave(step, "mend", "done") || gave(step, "request", "moved"),
         step.shown.stage === "waiting" && step.shown.problem === undefined,
       ),
     "a fault goes back to its thread while rounds are left, and a restart takes that up again": (step) =>
@@ -99,8 +99,9 @@ export default {
       implies(step.on("expired") && !step.had("advance"), step.shown.stage === "left-out"),
     "a try has a deadline": (step) => implies(step.has("merge", "check", "pause"), step.has("deadline")),
     "a cancel stops the work that the landing has given its thread, and no other": ({ on, had, did }) =>
-      did("stopThread") === (on("cancel") && had("mend")) &&
-      did("withdrawRequest") === (on("cancel") && had("request")),
+      did("stopThread") === (on("cancel") && had("mend")),
+    "one that ends without landing withdraws its request": ({ did, shown }) =>
+      did("withdrawRequest") === ["left-out", "cancelled"].includes(shown.stage),
   },
   alwaysReachable: { "it can always end": (now) => now.status === "done" },
 } satisfies Model;

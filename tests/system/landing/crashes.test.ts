@@ -14,6 +14,19 @@ async function setUp() {
   const cwd = await host.worktree();
   host.sh("echo agent | tee a new; rm gone", cwd);
   host.addThread(cwd, "thread");
+  // A crash anywhere within a transaction stores nothing, so all of its statements count as one step.
+  const { life, machine } = host;
+  const transaction = machine.database.transaction.bind(machine.database);
+  machine.database.transaction = (work) => {
+    const { fuse } = life;
+    if (fuse < 1 || life.dead) return transaction(work);
+    life.fuse = Infinity;
+    try {
+      return transaction(work);
+    } finally {
+      life.fuse = fuse - 1;
+    }
+  };
   const land = () => host.ask(landings, "land", { threads: ["thread"], check: "test -e new" }, "the command's id");
   const state = () => `${host.sh(STATE)}${host.table.get("thread")!.statuses?.landing?.label}`;
   return { host, land, state };
@@ -36,6 +49,7 @@ test("a crash at any point of a landing loses and doubles nothing, and leaves no
     await host.untilCrash(land().then(() => (isAccepted = true)));
     await landingsOver(host);
     if (!host.life.dead) break;
+    console.log("ZZ", fuse, JSON.stringify(process.cpuUsage()), (await import("node:fs")).readFileSync("/proc/self/stat","utf8").split(" ").slice(15,17).join());
     // The next host crashes too, while it recovers.
     for (const lasts of [fuse % 7, Infinity]) {
       await host.crashCompletely();

@@ -5,6 +5,7 @@ import { audit, STILL } from "../../support/audit.ts";
 import { withGitea } from "../../support/gitea.ts";
 import { journey } from "../../support/journey.ts";
 import type { Sandbox } from "../../support/sandbox.ts";
+import { PHONE } from "../phone/finger.ts";
 
 const CHECK = "! test -e red -a -e green || { echo Red and green clash; exit 1; }";
 
@@ -73,6 +74,31 @@ journey(
     await row("Paint it green").getByRole("button", { name: "Paint it green" }).click();
     await card.getByRole("button", { name: "Try again" }).waitFor();
     await audit(tau, "a thread that was left out");
+
+    const phone = await visit(green, PHONE);
+    await phone.button("Try again").waitFor();
+    await audit(phone, "a thread that was left out");
+    await phone.threadMenu("Land…");
+    await phone.page.getByPlaceholder(CHECK).waitFor();
+    await audit(phone, "the dialog that queues a landing");
+    await phone.page.getByRole("dialog").getByRole("button", { name: "Cancel" }).tap();
+    await phone.button("Show the queue").tap();
+    await phone.page.getByRole("region", { name: "Finished" }).waitFor();
+    await audit(phone, "the landing queue");
+
+    for (const title of ["Paint it blue", "Paint it red"])
+      await tau.list
+        .locator(".thread-row")
+        .filter({ hasText: title })
+        .click({ modifiers: ["ControlOrMeta"] });
+    await tau.button("Actions for the selected threads").click();
+    await tau.choose("Land…");
+    await tau.page.getByPlaceholder(CHECK).waitFor();
+    await audit(tau, "the dialog for several threads");
+    await tau.button("Land").click();
+    await tau.says(/^\d threads are queued to land/);
+    await box.tau("wait", blue);
+    expect(box.git("show", "main:a")).toBe("purple\n");
   },
 );
 
@@ -89,6 +115,7 @@ journey("a sandboxed thread's merge is set up and checked in a sandbox, and land
   }
   const check = `${escape("check")}; touch built/ran; test -e new; test -e go || sleep 600`;
   await box.tau("land", id, "--check", check, "--detach");
+  expect((await box.attempt("land", id, "--check", "false")).stderr).toContain("is queued with another check");
   await expect.poll(() => box.processes("sleep 600").some(({ command }) => command.startsWith("sleep"))).toBe(true);
   expect(scratchesIn(box)).not.toEqual([]);
   await box.killAll();
@@ -103,19 +130,44 @@ journey("a sandboxed thread's merge is set up and checked in a sandbox, and land
   expect(await box.json("land", "list")).toMatchObject([{ thread: id, stage: "landed", undone: false }]);
 });
 
-journey("on a protected base, threads land and are undone through pull requests", async ({ box }) => {
-  box.write(join(box.project, "a"), "old\n");
-  const gitea = await withGitea(box, { "tau.requests/pollSeconds": 0.5 });
-  await gitea.protect();
-  const before = box.git("rev-parse", "main");
-  const ids = [await finished(box, "Paint it red", "touch red"), await finished(box, "Paint it green", "touch green")];
-  expect((await box.attempt("land", ...ids, "--check", CHECK)).code).toBe(1);
-  const merged = async () => (await gitea.pulls()).map((pull) => pull.merged);
-  expect([await merged(), await gitea.file("red"), await gitea.file("green")]).toEqual([[true], "", undefined]);
-  await box.tau("land", "undo", ids[0]!);
-  expect([await merged(), await gitea.file("red"), box.git("rev-parse", "main")]).toEqual([
-    [true, true],
-    undefined,
-    before,
-  ]);
-});
+journey(
+  "on a protected base, a request that waits holds nobody up, and is merged only as it was checked",
+  async ({ box }) => {
+    box.write(join(box.project, "a"), "old\n");
+    const gitea = await withGitea(box, { "tau.requests/pollSeconds": 0.2 });
+    await gitea.protect({ approvals: 1 });
+    const before = box.git("rev-parse", "main");
+    const green = await finished(box, "Paint it green", "touch green", "--until", CHECK);
+    const red = await finished(box, "Paint it red", "touch red", "--until", CHECK);
+    answerWith(box, /^This branch cannot land, because the check fails/, "mv green teal");
+    const merged = async () => (await gitea.pulls()).map((pull) => pull.merged);
+    const files = async () =>
+      (await gitea.api("GET", "contents")).map(({ name }) => name).filter((name) => /^(red|green|teal)$/.test(name));
+    const opened = (count: number) => expect.poll(merged, { timeout: 240_000 }).toHaveLength(count);
+
+    // Each is checked with its goal's check, and passes it alone.
+    for (const [at, id] of [green, red].entries()) {
+      await box.tau("land", id, "--detach");
+      await opened(at + 1);
+    }
+    await gitea.review(2, "APPROVED");
+    await box.tau("wait", red);
+    expect([await merged(), await files()]).toEqual([[false, true], ["red"]]);
+    await gitea.review(1, "APPROVED");
+    await box.tau("wait", green);
+    expect([await merged(), await files()]).toEqual([
+      [true, true],
+      ["red", "teal"],
+    ]);
+
+    await box.tau("land", "undo", red, "--detach");
+    await opened(3);
+    await gitea.review(3, "APPROVED");
+    await box.tau("wait", red);
+    expect([await merged(), await files(), box.git("rev-parse", "main")]).toEqual([
+      [true, true, true],
+      ["teal"],
+      before,
+    ]);
+  },
+);

@@ -3,7 +3,9 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { landings } from "../../../kits/landing/protocol.ts";
+import { requests } from "../../../kits/requests/protocol.ts";
 import { type Trigger, triggers } from "../../../kits/triggers/protocol.ts";
+import { Refusal } from "../../../machines/protocol/refusal.ts";
 import { serve } from "../../../transports/served.ts";
 import { JobHost } from "../../simulation/job-host.ts";
 import { landingsOf, landingsOver } from "../../simulation/landings.ts";
@@ -127,6 +129,10 @@ test("the check has the project's dependencies but no old build, or else its set
   const check = "test -e node_modules/lib/new; test -e .env; test ! -e dist; test $(cat .venv/bin/tool) = $PWD";
   expect(await land(["copied"], check)).toEqual(["landed"]);
 
+  await thread("linked", commit(`touch linked; ln -s ${host.root}/node_modules node_modules`));
+  sh("mkdir node_modules; ln -s ../lib node_modules/lib; touch lib/mine");
+  expect(await land(["linked"], "test -e node_modules/lib/new; test ! -e node_modules/lib/mine")).toEqual(["landed"]);
+
   await thread("set-up", commit("touch one"));
   await thread("unready", commit("touch unready"));
   await thread("slow", commit("touch slow"));
@@ -140,7 +146,7 @@ test("the check has the project's dependencies but no old build, or else its set
   await expect.poll(() => existsSync(join(host.home, "started"))).toBe(true);
   await host.tell({ type: "stop-asked", thread: "slow" });
   expect(await ends(queued)).toEqual(["cancelled"]);
-  expect(sh("ls | xargs; cat ~/torn")).toBe("a b lib one\ndown\ndown\ndown\n");
+  expect(sh("ls | xargs; cat ~/torn")).toBe("a b lib linked node_modules one\ndown\ndown\ndown\n");
 });
 
 test("a landing is undone after later ones unless they need it, and can then land again", async () => {
@@ -175,7 +181,30 @@ test("a thread's repositories land together or not at all, and are undone togeth
   sh("touch bad", added);
   const files = () => sh(`ls . ${library} | grep -E '^(app|bad|good)$' || true`);
   expect([await land(["both"], "test ! -e bad"), files()]).toEqual([[expect.stringMatching(/^check/)], ""]);
+  // Without a check, it gets the one that it has failed.
+  expect([await land(["both"]), files()]).toEqual([[expect.stringMatching(/^check/)], ""]);
   sh("mv bad good", added);
   expect([await land(["both"], "test ! -e bad"), files()]).toEqual([["landed"], "app\ngood\n"]);
   expect([await undo("both"), files()]).toEqual([["landed"], ""]);
+});
+
+test("while the forge cannot be asked, a thread lands locally only on a base that is not known or likely to be protected", async () => {
+  const { host, sh, thread, land } = project();
+  sh("git clone -q --bare . ~/forge; git remote add origin ~/forge; git fetch -q; git branch -qu origin/main");
+  const down = () => Promise.reject(new Refusal("failed", "The server is down."));
+  const [signedOut, open, guarded] = [undefined, false, true].map((answer) => async () => answer);
+  const refused = expect.stringMatching(/^failed: main may be protected/);
+  await thread("one", "true");
+  for (const [at, [answer, end]] of [
+    [down, refused],
+    [signedOut, "landed"],
+    [open, "landed"],
+    [down, "landed"],
+    [guarded, "landed"],
+    [down, refused],
+    [signedOut, refused],
+  ].entries()) {
+    host.standIns["tau.requests"] = serve(requests.protocol, { "is-protected": answer });
+    expect(await land(["one"], "true"), `answer ${at}`).toEqual([end]);
+  }
 });
