@@ -16,7 +16,12 @@ class Hindrance extends Error {
   }
 }
 
-async function advanceOne(context: GitContext, part: Part, { from, to }: Candidate, isTrial: boolean): Promise<void> {
+async function advanceOne(
+  context: GitContext,
+  part: Part,
+  { from, to }: Candidate,
+  { isTrial, skipsHooks }: { isTrial?: boolean; skipsHooks?: boolean },
+): Promise<void> {
   const { git, jobs, moves } = context;
   const { project, base, branch } = part;
   const ref = `refs/heads/${base}`;
@@ -50,6 +55,7 @@ async function advanceOne(context: GitContext, part: Part, { from, to }: Candida
           head: to,
           message,
           fastForwards: "only" as const,
+          skipsHooks,
           submodulesFrom: part.root,
         },
         answer: undefined,
@@ -69,12 +75,13 @@ async function advanceOne(context: GitContext, part: Part, { from, to }: Candida
 export async function advanceAll(
   context: GitContext,
   moves: readonly { part: Part; candidate: Candidate }[],
+  skipsHooks: boolean,
   advanced: (part: Part, commit: string) => void,
 ): Promise<Outcome> {
   try {
-    for (const { part, candidate } of moves.slice(1)) await advanceOne(context, part, candidate, true);
+    for (const { part, candidate } of moves.slice(1)) await advanceOne(context, part, candidate, { isTrial: true });
     for (const { part, candidate } of moves) {
-      await advanceOne(context, part, candidate, false);
+      await advanceOne(context, part, candidate, { skipsHooks });
       advanced(part, candidate.to);
     }
     return { is: "done" };

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { readOnce, Refusal, Statechart, threadAt, type ThreadInfo } from "tau/kit";
+import { Prompt, readOnce, Refusal, Statechart, threadAt, type ThreadInfo } from "tau/kit";
 import type { GitContext } from "tau/kit/git";
 import type { KitHost } from "tau/kit/host";
 import type { Actor } from "xstate";
@@ -14,7 +14,7 @@ import { advanceAll } from "./advancing.ts";
 import { candidateWith, candidateWithout, type Merged } from "./candidates.ts";
 import type { Line } from "./line.ts";
 import { DEADLINE_MINUTES, landingMachine, type Outcome } from "./machine.ts";
-import { obstacle, triggerFor, triggerIdOf, untilSettled } from "./mending.ts";
+import { goalCheckOf, obstacle, triggerFor, triggerIdOf, untilSettled } from "./mending.ts";
 import { bringIn } from "./merging.ts";
 import { type Part, type Problem, STATUS } from "./protocol.ts";
 import type { Candidate, StoredLanding } from "./records.ts";
@@ -72,6 +72,8 @@ export class RunningLanding implements Statechart.EffectsOf<typeof landingMachin
     if (left.length > 0 && shown.undoes === undefined) {
       const { info } = await readOnce(this.#deps.host.peer, threadAt(shown.thread));
       if (isWorking(info, this.#ownStatuses)) return { is: "working" };
+      // A thread that was queued before its turn began had no goal yet.
+      Statechart.required(shown.parts[0]).check ??= await goalCheckOf(this.#deps.host.peer, shown.thread);
     }
     for (const part of left) {
       signal.throwIfAborted();
@@ -108,8 +110,12 @@ export class RunningLanding implements Statechart.EffectsOf<typeof landingMachin
     return { is: shown.viaRequest ? "protected" : "passed" };
   }
 
-  advance(): Promise<Outcome> {
-    return advanceAll(this.#deps.context, this.#moves, (part, commit) => void (part.commit = commit));
+  async advance(): Promise<Outcome> {
+    const { host, context } = this.#deps;
+    const view = await readOnce(host.peer, threadAt(this.#record.shown.thread)).catch(Refusal.ignore("not-found"));
+    // A hook could run what a sandboxed agent has written, and it would run it outside the sandbox.
+    const skipsHooks = view === undefined || Prompt.restricts(view.info.access);
+    return advanceAll(context, this.#moves, skipsHooks, (part, commit) => void (part.commit = commit));
   }
 
   pause(_: unknown, signal: AbortSignal): Promise<void> {

@@ -1,6 +1,7 @@
 // Hands a conflict or a failed check back to the thread, as a goal.
 import { type Peer, Refusal, shellWord, threadAt } from "tau/kit";
 import { goalOptions } from "../goals/api.ts";
+import { goals } from "../goals/protocol.ts";
 import { quoted, type Trigger } from "../triggers/host-api.ts";
 import { promptToResolve } from "../workspace/host-api.ts";
 import { MAX_ROUNDS, type Outcome } from "./machine.ts";
@@ -9,6 +10,13 @@ import type { Fault } from "./records.ts";
 
 /** The turns that a goal gets in each round. */
 const GOAL_ROUNDS = 3;
+const HAS_COMMIT = "git merge-base --is-ancestor";
+
+/** The check of the goal that the user has given the thread. */
+export async function goalCheckOf(peer: Peer, thread: string): Promise<string | undefined> {
+  const goal = await peer.ask(goals, "latest", { thread }).catch(Refusal.ignore("not-found"));
+  return goal && !goal.isDefault && !goal.check.includes(HAS_COMMIT) ? goal.check : undefined;
+}
 
 export const triggerIdOf = ({ id, round }: Landing): string => `landing ${id} ${round}`;
 
@@ -42,7 +50,7 @@ export function triggerFor(
   // A script stops at the first line that fails.
   const goal = [
     ...(isOwn ? [] : [`cd ${shellWord(part.cwd)}`]),
-    ...(hasBase ? [] : [`git merge-base --is-ancestor ${source} HEAD`]),
+    ...(hasBase ? [] : [`${HAS_COMMIT} ${source} HEAD`]),
     ...(check ? [check] : []),
   ].join("\n");
   const what =

@@ -4,14 +4,9 @@ import { Refusal, type ThreadRow } from "tau/kit";
 import type { GitContext } from "tau/kit/git";
 import { Folder } from "tau/kit/host";
 import { defaultCheck } from "../goals/host-api.ts";
-import { goals } from "../goals/protocol.ts";
 import { followed, sidesOf } from "../workspace/host-api.ts";
+import { goalCheckOf } from "./mending.ts";
 import type { Landing, Preview } from "./protocol.ts";
-
-async function goalCheckOf({ peer }: GitContext, { id: thread }: ThreadRow): Promise<string | undefined> {
-  const goal = await peer.ask(goals, "latest", { thread }).catch(Refusal.ignore("not-found"));
-  return goal && !goal.isDefault ? goal.check : undefined;
-}
 
 /**
  * One part for each of the thread's worktrees. `check` is for the thread's own folder, and for an added repository
@@ -37,13 +32,11 @@ export async function partsOf(
       context.git.run(root, ["rev-list", "--count", `${ref}..HEAD`, "--"]),
     ]);
     // Work that has failed a check must not land only because nobody has typed that check again.
-    const earlier = async (): Promise<string | undefined> =>
-      last
-        ? last.parts.find((part) => part.root === root)?.check
-        : cwd === row.cwd
-          ? goalCheckOf(context, row)
-          : undefined;
-    const chosen = (cwd === row.cwd ? (check ?? own) : (own ?? check)) ?? (await earlier());
+    const earlier = last?.parts.find((part) => part.root === root)?.check;
+    const chosen =
+      cwd === row.cwd
+        ? (check ?? own ?? earlier ?? (await goalCheckOf(context.peer, row.id)))
+        : (own ?? check ?? earlier);
     const base = followed(ref).name;
     parts.push({ cwd, root, project, branch, base, check: chosen, commits: Number(counted.line), uncommitted });
   }

@@ -169,9 +169,11 @@ export class Queue {
     return row;
   }
 
-  #partsOf(row: ThreadRow, check?: string): Promise<Preview["parts"]> {
+  async #partsOf(row: ThreadRow, check?: string): Promise<Preview["parts"]> {
     const last = this.#all.findLast(({ thread, undoes }) => thread === row.id && !undoes);
-    return partsOf(this.#deps.context, row, last, check);
+    const parts = await partsOf(this.#deps.context, row, last, check);
+    // Git counts undone work as merged, but it comes back with a commit for each undo.
+    return parts.map((part) => ({ ...part, commits: part.commits + this.#undosOf(part.root).length }));
   }
 
   #whyNotUndone(found: Landing): string {

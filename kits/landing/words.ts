@@ -32,7 +32,7 @@ export function detailOf(landing: Landing): string | undefined {
   if (stage === "blocked") return "A thread or a Git operation is at work in the checkout that has this branch.";
   if (stage === "mending" || stage === "left-out") return problem?.text;
   if (stage === "waiting" && !landing.undoes && parts.every(({ check }) => check === undefined))
-    return "It has no check, so only a conflict can stop it.";
+    return "No check has been set for it.";
   const unchecked =
     stage === "landed" && parts.find(({ commit, check }) => commit !== undefined && check === undefined);
   return unchecked ? `No check was run in ${unchecked.project}.` : undefined;

@@ -49,7 +49,12 @@ test("a crash at any point of a landing loses and doubles nothing, and leaves no
     await host.untilCrash(land().then(() => (isAccepted = true)));
     await landingsOver(host);
     if (!host.life.dead) break;
-    console.log("ZZ", fuse, JSON.stringify(process.cpuUsage()), (await import("node:fs")).readFileSync("/proc/self/stat","utf8").split(" ").slice(15,17).join());
+    console.log(
+      "ZZ",
+      fuse,
+      JSON.stringify(process.cpuUsage()),
+      (await import("node:fs")).readFileSync("/proc/self/stat", "utf8").split(" ").slice(15, 17).join(),
+    );
     // The next host crashes too, while it recovers.
     for (const lasts of [fuse % 7, Infinity]) {
       await host.crashCompletely();

@@ -109,7 +109,7 @@ journey("a sandboxed thread's merge is set up and checked in a sandbox, and land
   box.config({ kitSettings: { "tau.workspace/setup": `${escape("set-up")}; mkdir -p built` } });
   const id = await finished(box, "Add a file", "touch new", "--access", "sandbox");
   await box.tau("wait", id);
-  for (const hook of ["post-checkout", "pre-commit"]) {
+  for (const hook of ["post-checkout", "pre-commit", "post-merge"]) {
     box.write(join(box.project, ".git/hooks", hook), `#!/bin/sh\n${escape(hook)}\n`);
     chmodSync(join(box.project, ".git/hooks", hook), 0o755);
   }
@@ -150,6 +150,10 @@ journey(
       await box.tau("land", id, "--detach");
       await opened(at + 1);
     }
+    expect(await box.json("land", "list")).toMatchObject([
+      { parts: [{ check: CHECK }] },
+      { parts: [{ check: CHECK }] },
+    ]);
     await gitea.review(2, "APPROVED");
     await box.tau("wait", red);
     expect([await merged(), await files()]).toEqual([[false, true], ["red"]]);
