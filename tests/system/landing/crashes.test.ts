@@ -49,19 +49,16 @@ test("a crash at any point of a landing loses and doubles nothing, and leaves no
     await host.untilCrash(land().then(() => (isAccepted = true)));
     await landingsOver(host);
     if (!host.life.dead) break;
-    console.log(
-      "ZZ",
-      fuse,
-      JSON.stringify(process.cpuUsage()),
-      (await import("node:fs")).readFileSync("/proc/self/stat", "utf8").split(" ").slice(15, 17).join(),
-    );
     // The next host crashes too, while it recovers.
     for (const lasts of [fuse % 7, Infinity]) {
       await host.crashCompletely();
       host.start(lasts);
       await landingsOver(host);
     }
-    expect(isAccepted ? [after] : [before, after], `after a crash at step ${fuse}`).toContain(state());
+    // The job that moved the base may still be finishing.
+    await host.settled();
+    const recovered = state();
+    expect(isAccepted ? [after] : [before, after], `after a crash at step ${fuse}`).toContain(recovered);
     await land();
     const ended = (await landingsOver(host)).map(({ stage, parts }) => [stage, parts[0]!.commit]);
     expect([ended, state(), host.storedJobs, host.logged], `after a crash at step ${fuse} and a repeat`).toEqual([
