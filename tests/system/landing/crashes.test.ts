@@ -56,7 +56,7 @@ test("a crash at any point of a landing loses and doubles nothing, and leaves no
       await landingsOver(host);
     }
     // The job that moved the base may still be finishing.
-    await host.settled();
+    await expect.poll(() => host.storedJobs, { interval: 2 }).toBe(0);
     const recovered = state();
     expect(isAccepted ? [after] : [before, after], `after a crash at step ${fuse}`).toContain(recovered);
     await land();
