@@ -104,5 +104,5 @@ test("a project's broken definition hides the user's of the name that it gives i
   }
   const answers = { folders: { home: join(project, "home") }, environment: {}, "is-trusted": true };
   const { byName, unusable } = await definitionsIn({ ask: async (_, type) => answers[type] }, project);
-  expect([byName.size, unusable.get("scout")]).toEqual([0, expect.stringContaining("strict.md is left out")]);
+  expect([byName.size, unusable.get("scout")]).toEqual([0, expect.stringContaining("strict.md was ignored")]);
 });

@@ -4,7 +4,7 @@ import { ceilingFor, lowerOf } from "../../../kits/agents/access.ts";
 import { parseDefinition } from "../../../kits/agents/definitions.ts";
 import { nameFrom } from "../../../kits/agents/spawn.ts";
 import { reportOf } from "../../../kits/agents/words.ts";
-import { bodyOf, occasionOf } from "../../../kits/notifications/occasions.ts";
+import { bodyOf } from "../../../kits/notifications/occasions.ts";
 
 test.each([
   ["pi", "default", undefined, "codex", "full", {}, "full"],
@@ -83,8 +83,9 @@ test("a turn that has lent its run slot is first in line for the next one", () =
   expect([log, slots.full]).toEqual([["child", "parent", "other"], false]);
 });
 
-test("a notification names the sub-agent that asks, and answering it does not count as a finished turn", () => {
-  const questions = [{ id: "q", kind: "confirm", title: "Run this command?", asker: "scout", relayed: true }];
-  expect(bodyOf("waiting", { info: {}, questions } as never)).toBe("scout needs you: Run this command?");
-  expect(occasionOf("waiting", "idle")).toBeUndefined();
+test("a notification names the sub-agent that asks", () => {
+  const question = { id: "q", kind: "confirm", title: "Run this command?", asker: "scout", relayed: true };
+  expect(bodyOf({ reason: "question", question, detail: question.title } as never)).toBe(
+    "scout needs you: Run this command?",
+  );
 });
