@@ -1,15 +1,21 @@
 import { type KitStatus, readOnce, Refusal, settledOf, Statechart, threadAt, type ThreadView } from "tau/kit";
 import { GitContext } from "tau/kit/git";
-import { type KitHost, services } from "tau/kit/host";
+import { type JobKind, type KitHost, services } from "tau/kit/host";
 import type { Actor } from "xstate";
+import { mergeJob } from "../workspace/host-api.ts";
 import { chainMachine, type Standing } from "./machine.ts";
 import { type ChainOptions, chainOptions, KIT, STATUS } from "./protocol.ts";
 import { takeOverWork } from "./work.ts";
 
 type Watched = { status: "loading" } | { status: "refused" } | { status: "ready"; state: ThreadView };
 
-function standingOf(others: readonly Watched[]): Standing | undefined {
-  const running: string[] = [];
+const CYCLE = {
+  type: "other-failed",
+  detail: "It waits for a thread that is waiting for this one. Start one of them without the other.",
+} as const;
+
+function standingOf(own: ThreadView, others: readonly Watched[]): Standing | undefined {
+  const running = own.info.phase ? ["its current turn"] : [];
   for (const other of others) {
     if (other.status === "loading") return undefined;
     if (other.status === "refused") return { type: "other-failed", detail: "A thread that it waits for was deleted." };
@@ -29,11 +35,17 @@ export class Chains {
   readonly #host: KitHost;
   readonly #context: GitContext;
   readonly #actors = new Map<string, Actor<typeof chainMachine>>();
+  /** The threads that each waiting thread waits for. */
+  readonly #awaited = new Map<string, readonly string[]>();
 
   constructor(host: KitHost) {
     this.#host = host;
     this.#context = new GitContext(host);
     host.signal.addEventListener("abort", () => this.#actors.forEach((actor) => actor.stop()));
+  }
+
+  get jobs(): JobKind[] {
+    return [mergeJob(this.#context)];
   }
 
   async promptBlocked(thread: string, prompt: string): Promise<void> {
@@ -76,6 +88,13 @@ export class Chains {
       .catch(logged("A waiting thread's status could not be set"));
   }
 
+  #waitsForItself(thread: string): boolean {
+    const reached = new Set(this.#awaited.get(thread));
+    // Iterating over a set also visits what is added to it meanwhile.
+    for (const other of reached) for (const next of this.#awaited.get(other) ?? []) reached.add(next);
+    return reached.has(thread);
+  }
+
   #follow(
     thread: string,
     prompt: string,
@@ -84,19 +103,29 @@ export class Chains {
   ): () => void {
     const { peer } = this.#host;
     const own = peer.watch(threadAt(thread));
-    const others = after.map(({ id }) => peer.watch(threadAt(id)));
+    const ids = after.map(({ id }) => id);
+    const others = ids.map((id) => peer.watch(threadAt(id)));
+    this.#awaited.set(thread, ids);
     let last: string | undefined;
     const look = (): void => {
       if (own.current.status === "loading") return;
       if (own.current.status === "refused" || own.current.state.info.blocked?.prompt !== prompt)
         return send({ type: "unblocked" });
-      const standing = standingOf(others.map(({ current }) => current));
+      const standing = this.#waitsForItself(thread)
+        ? CYCLE
+        : standingOf(
+            own.current.state,
+            others.map(({ current }) => current),
+          );
       if (!standing || JSON.stringify(standing) === last) return;
       last = JSON.stringify(standing);
       send(standing);
     };
     for (const watch of [own, ...others])
       watch.subscribe((event) => (!event || event.type === "info-changed") && look());
-    return () => [own, ...others].forEach((watch) => watch.close());
+    return () => {
+      this.#awaited.delete(thread);
+      for (const watch of [own, ...others]) watch.close();
+    };
   }
 }

@@ -19,7 +19,7 @@ export default ((cli) => {
     const missing = ids.find((id) => !rows.some((row) => row.id === id));
     if (missing !== undefined) throw new Refusal("not-found", `There is no thread ${missing}.`);
     const after = await Promise.all(rows.map((row) => awaited(peer, row)));
-    const given = { after, keepsBase: options.base !== undefined };
+    const given = { after, keepsBase: options.base !== undefined, merges: !run.start && options.worktree !== false };
     const blocked = { kit: KIT, options: Refusal.unlessValid(chainOptions, given, "--after") };
     const content = { ...run.content, blocked, background: true };
     if (!run.start) return { ...run, content };

@@ -19,7 +19,7 @@ export default function Pill({ composer: { id, cwd, draft } }: { composer: Compo
   const rows = useWatched(list, (state) => state.rows) ?? [];
   const optionsOf = ({ blocked } = drafts.of(id)): ChainOptions | undefined =>
     chainOptions.safeParse(blocked?.options).data;
-  const { after = [], keepsBase = false } = optionsOf(draft) ?? {};
+  const { after = [], keepsBase = false, merges } = optionsOf(draft) ?? {};
   const isChosen = (row: ThreadRow): boolean => after.some((one) => one.id === row.id);
   const hasBase = draft.fresh ? draft.fresh.ownFolder?.choice.base !== undefined : keepsBase;
   useEffect(() => {
@@ -33,13 +33,15 @@ export default function Pill({ composer: { id, cwd, draft } }: { composer: Compo
 
   const remove = (thread?: string): void => {
     const rest = after.filter((one) => thread !== undefined && one.id !== thread);
-    drafts.change(id, { blocked: rest.length > 0 ? { kit: KIT, options: { after: rest, keepsBase } } : undefined });
+    drafts.change(id, {
+      blocked: rest.length > 0 ? { kit: KIT, options: { after: rest, keepsBase, merges } } : undefined,
+    });
   };
   const add = async (row: ThreadRow): Promise<void> => {
     const added = await awaited(peer, row);
     const { fresh, access = "sandbox" } = drafts.of(id);
     const others = optionsOf()?.after.filter((one) => one.id !== row.id) ?? [];
-    drafts.change(id, { blocked: { kit: KIT, options: { after: [...others, added], keepsBase } } });
+    drafts.change(id, { blocked: { kit: KIT, options: { after: [...others, added], keepsBase, merges } } });
     if (!fresh) return;
     // Both show in the composer, where the user can still change them.
     const { ownFolder = needsWorktree([row], cwd) ? inWorktree() : undefined } = fresh;

@@ -14,6 +14,8 @@ export const chainOptions = z.object({
     .check(z.minLength(1), z.maxLength(MAX_AWAITED, `a prompt can wait for up to ${MAX_AWAITED} threads`)),
   /** The user chose a base for the new worktree, so the others' work is merged into that. */
   keepsBase: z.optional(z.boolean()),
+  /** The thread existed before, and the others' work is merged into the worktree that it has. */
+  merges: z.optional(z.boolean()),
 });
 export type ChainOptions = z.infer<typeof chainOptions>;
 type Awaited = ChainOptions["after"][number];

@@ -1,12 +1,16 @@
 // What the steps at a limit do to the thread.
-import { firstState, type KitStatus, modelsOf, readOnce, Refusal, type Statechart } from "tau/kit";
+import { type AccessLevel, firstState, type KitStatus, modelsOf, readOnce, Refusal, type Statechart } from "tau/kit";
 import { threadAt, type ThreadInfo, type ThreadView, Transcript } from "tau/kit";
 import { type KitHost, services } from "tau/kit/host";
+import { goalOptions } from "../goals/api.ts";
+import { STATUS as CHECK } from "../goals/protocol.ts";
 import { summaryOf } from "../handoff/api.ts";
-import { fire } from "../triggers/host-api.ts";
+import { cancel, fire } from "../triggers/host-api.ts";
 import type { fallbackMachine } from "./machine.ts";
-import { earlierReset, type Episode, isSame, MAX_RESETS, type Step, type Target } from "./plan.ts";
+import { earlierReset, type Episode, type FallbackStep, isSame, MAX_RESETS, predecessorResetsFirst } from "./plan.ts";
+import { type Step, successorAccess, successorOf, type Target } from "./plan.ts";
 import { fallbacks, KIT, STATUS } from "./protocol.ts";
+import { Successors } from "./successors.ts";
 
 /** Nobody reads this summary before it is sent, so it can be longer than the one in a draft. */
 const RECAP_LENGTH = 40_000;
@@ -18,11 +22,16 @@ export interface Episodes {
 
 const isLimited = ({ phase, outcome }: ThreadInfo): boolean => !phase && outcome?.kind === "limited";
 const lastPromptOf = ({ items }: ThreadView): string | undefined => items.findLast(({ kind }) => kind === "user")?.id;
+const triggerOf = (step: FallbackStep): Record<"id" | "thread", string> => ({
+  id: `fallback/${step.id}`,
+  thread: successorOf(step),
+});
 
 export class Fallback implements Statechart.EffectsOf<typeof fallbackMachine> {
   readonly #host: KitHost;
   readonly #episodes: Episodes;
   readonly #thread: string;
+  readonly #successors: Successors;
   /** The status that stays once this limit has been handled. */
   #result: KitStatus | undefined;
 
@@ -30,6 +39,7 @@ export class Fallback implements Statechart.EffectsOf<typeof fallbackMachine> {
     this.#host = host;
     this.#episodes = episodes;
     this.#thread = thread;
+    this.#successors = new Successors(host, thread);
   }
 
   async choose(_: unknown, signal: AbortSignal): Promise<Step | undefined> {
@@ -53,7 +63,8 @@ export class Fallback implements Statechart.EffectsOf<typeof fallbackMachine> {
       return undefined;
     }
     // A prompt that went back to the queue is not in the transcript, so a summary would lack it.
-    const canHandOver = !view.queue.some(({ id }) => id === known.limit?.prompt);
+    // A new thread would be outside the limits that a sub-agent's parent has set.
+    const canHandOver = !info.parent && !view.queue.some(({ id }) => id === known.limit?.prompt);
     for (const fallback of listed.filter(({ runtime }) => canHandOver || runtime === info.runtime)) {
       const step = await this.#stepTo(fallback, info);
       if (step && !episode.tried.some((one) => isSame(one, step)))
@@ -63,7 +74,7 @@ export class Fallback implements Statechart.EffectsOf<typeof fallbackMachine> {
     const earlier = earlierReset(episode, current);
     const back = earlier && (await this.#stepTo(earlier, info));
     if (back) return store(back, { hasReturned: true });
-    if (current.resetsAt === undefined) return undefined;
+    if (current.resetsAt === undefined || predecessorResetsFirst(episode, current)) return undefined;
     return store({ kind: "reset" }, { tried: [], hasReturned: false, resets: episode.resets + 1 });
   }
 
@@ -81,21 +92,25 @@ export class Fallback implements Statechart.EffectsOf<typeof fallbackMachine> {
   async handOver(step: Step, signal: AbortSignal): Promise<boolean> {
     if (step.kind === "reset") return true;
     const { peer } = this.#host;
-    const { id: successor, runtime, model, label } = step;
+    const { runtime, model, label } = step;
+    const successor = successorOf(step);
     const { info, items } = await Transcript.readWhole(peer, this.#thread);
     const { tried, resets, limit } = this.#episodes.of(this.#thread);
     const { cwd, addedFolders, mode } = info;
-    // Another agent's own rules may allow more than this one's did. Pi has none.
-    const access = info.access === "default" && info.runtime !== "pi" ? "sandbox" : info.access;
-    const text = summaryOf(info, "Another agent", items, RECAP_LENGTH);
+    const access = await this.#accessOn(runtime, info);
+    const { knowsUpTo } = (await this.#successors.get(successor)) ?? {};
+    const news = items.slice(items.findIndex(({ id }) => id === knowsUpTo) + 1);
+    const text = summaryOf(info, "Another agent", news, RECAP_LENGTH);
+    // This thread's goal checks the work, so the project's default check must not start a second loop there.
+    const kitOptions = info.statuses?.[CHECK] && goalOptions({ check: "" });
+    await this.#successors.save({ id: successor, knowsUpTo });
     if (this.#episodes.of(successor).tried.length === 0) await this.#episodes.write(successor, { tried, resets });
     signal.throwIfAborted();
     await fire(this.#host, {
-      id: `fallback/${successor}`,
-      thread: successor,
+      ...triggerOf(step),
       cause: `“${info.title}” reached a usage limit`,
-      content: { text, model, mode, access, unattended: true, background: true },
-      start: { cwd, addedFolders, runtime, title: text.split("\n", 1).join("") },
+      content: { text, model, mode, access, kitOptions, unattended: true, background: true },
+      start: step.thread ? undefined : { cwd, addedFolders, runtime, title: text.split("\n", 1).join("") },
     }).catch(async (error: unknown) => {
       await this.#episodes.write(successor, undefined);
       throw error;
@@ -105,12 +120,17 @@ export class Fallback implements Statechart.EffectsOf<typeof fallbackMachine> {
     const settled = await peer
       .ask(threadAt(successor), "await-settled", {}, undefined, signal)
       .catch(Refusal.ignore("not-found"));
-    if (settled?.outcome?.kind === "limited") return false;
     if (!this.#episodes.of(successor).limit) await this.#episodes.write(successor, undefined);
+    if (settled?.outcome && settled.outcome.kind !== "stopped") {
+      // That agent is limited too, or cannot work. A prompt that stayed in its queue could later run beside this thread.
+      await cancel(peer, triggerOf(step));
+      return false;
+    }
+    if (settled?.succeeded) await this.#successors.save({ id: successor, knowsUpTo: limit?.lastPrompt });
     const view = await this.#until(({ phase }) => !phase, signal);
     // A prompt has come in the meantime, which the other thread knows nothing of.
     if (lastPromptOf(view) !== limit?.lastPrompt) return false;
-    if (settled?.succeeded) await peer.ask(threadAt(this.#thread), "complete", {}, `complete/${successor}`);
+    if (settled?.succeeded) await peer.ask(threadAt(this.#thread), "complete", {}, `complete/${step.id}`);
     const [state, verb] = settled?.succeeded ? (["passed", "Finished"] as const) : (["failed", "Failed"] as const);
     this.#result = { state, label: `${verb} with ${label}`, detail, untilNextTurn: true };
     await this.#episodes.write(this.#thread, { tried: [], resets: 0, limit });
@@ -129,7 +149,11 @@ export class Fallback implements Statechart.EffectsOf<typeof fallbackMachine> {
   async cancel(step: Step | undefined): Promise<void> {
     const { peer } = this.#host;
     const gone = Refusal.ignore("not-found");
-    if (step?.kind === "runtime") await peer.ask(threadAt(step.id), "stop", {}).catch(gone);
+    if (step?.kind === "runtime") {
+      // The prompt may still be on its way.
+      await cancel(peer, triggerOf(step));
+      await peer.ask(threadAt(successorOf(step)), "stop", {}).catch(gone);
+    }
     await peer.ask(threadAt(this.#thread), "resume-at-reset", { enabled: false }).catch(gone);
   }
 
@@ -146,10 +170,7 @@ export class Fallback implements Statechart.EffectsOf<typeof fallbackMachine> {
   }
 
   /** Returns nothing if that model cannot be used now, or lacks the thread's mode, such as Plan. */
-  async #stepTo(
-    { runtime, model: named }: Target,
-    info: ThreadInfo,
-  ): Promise<Exclude<Step, { kind: "reset" }> | undefined> {
+  async #stepTo({ runtime, model: named }: Target, info: ThreadInfo): Promise<FallbackStep | undefined> {
     const catalog = await this.#host.peer
       .ask(modelsOf(runtime), "refresh", {})
       .catch(Refusal.ignore("not-found", "invalid"));
@@ -159,7 +180,15 @@ export class Fallback implements Statechart.EffectsOf<typeof fallbackMachine> {
     const hasMode = (info.mode ?? "default") === "default" || catalog.modes.some(({ id }) => id === info.mode);
     const kind = runtime === info.runtime ? "model" : "runtime";
     if (!hasMode || (!found && (model !== undefined || kind === "model"))) return undefined;
-    return { kind, runtime, model, id: crypto.randomUUID(), label: found?.name ?? runtime };
+    const step = { kind, runtime, model, id: crypto.randomUUID(), label: found?.name ?? runtime } as const;
+    if (kind === "model") return step;
+    const access = await this.#accessOn(runtime, info);
+    return { ...step, thread: await this.#successors.findIdle({ ...info, runtime, access }) };
+  }
+
+  async #accessOn(runtime: string, info: ThreadInfo): Promise<AccessLevel> {
+    const { network } = await this.#host.peer.ask(services, "policy", { cwd: info.cwd });
+    return successorAccess(info, runtime, network !== "any");
   }
 
   #show(status: KitStatus | undefined): Promise<void> {

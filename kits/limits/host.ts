@@ -1,5 +1,7 @@
-import { type HostPart, observers, OPEN_WORK, services, turnHooks } from "tau/kit/host";
+import { actors, type HostPart, observers, OPEN_WORK, serve, services, turnHooks } from "tau/kit/host";
 import type { Limits } from "./limits.ts";
+import { limits } from "./protocol.ts";
+import { Successors } from "./successors.ts";
 
 export default (async (host) => {
   // A host that has not reached a limit loads none of the rest.
@@ -10,7 +12,9 @@ export default (async (host) => {
     if (kind === "limited") await (await load()).reached(thread);
     else if (kind !== "interrupted") await (await loading)?.passed(thread);
   };
+  const served = serve(limits.protocol, { "cost-of-successors": ({ thread }) => new Successors(host, thread).cost() });
   return [
+    actors.of(() => served),
     turnHooks.of({
       begin: async () => {},
       end: (thread, outcome) =>
@@ -18,7 +22,9 @@ export default (async (host) => {
     }),
     observers.of(async (observed) => {
       if (observed.type === "stop-asked") (await loading)?.stop(observed.thread);
-      if (observed.type === "thread-deleted") await (await loading)?.write(observed.thread, undefined);
+      if (observed.type !== "thread-deleted") return;
+      await (await loading)?.write(observed.thread, undefined);
+      await new Successors(host, observed.thread).forget();
     }),
   ];
 }) satisfies HostPart;

@@ -109,6 +109,9 @@ export class Runs implements RunEffects {
     const repository = git.at(root);
     const [head, base] = await Promise.all([repository.head(), repository.base()]);
     if (!base || (await repository.run(["rev-list", "-1", head, "--not", base.commit, "--"])).line) return undefined;
+    // The base may have its commits by now, as after a request that was merged.
+    const visited = (await repository.run(["rev-list", "--walk-reflogs", "HEAD", "--"])).text.match(/\w+/g) ?? [];
+    if (visited.some((commit) => commit !== head)) return undefined;
     const tree = (await repository.run(["rev-parse", `${head}^{tree}`])).line;
     return (await repository.withSnapshot((now) => now === tree)) ? { root, cwd, head, tree } : undefined;
   }

@@ -1,4 +1,5 @@
-import { counted, type Peer, threadAt } from "tau/kit";
+import { counted, type Peer, Refusal, threadAt } from "tau/kit";
+import { limits as usageLimits } from "../limits/protocol.ts";
 import type { Limits } from "./protocol.ts";
 
 export interface Loop {
@@ -12,9 +13,11 @@ export interface Loop {
   readonly now?: number;
 }
 
-/** Returns what the thread has cost so far, in dollars, without what a subscription covered. */
+/** Returns what the thread and those that took its work over have cost so far, in dollars, without what a subscription covered. */
 export async function costOf(peer: Peer, thread: string): Promise<number> {
-  return (await peer.ask(threadAt(thread), "usage", {}))?.cost ?? 0;
+  const own = (await peer.ask(threadAt(thread), "usage", {}))?.cost ?? 0;
+  const handedOver = await peer.ask(usageLimits, "cost-of-successors", { thread }).catch(Refusal.ignore("not-found"));
+  return own + (handedOver ?? 0);
 }
 
 /** Ask before each further round. Returns the sentence that names the limit, if one has been reached. */

@@ -4,7 +4,9 @@ import type { Checkout, Distance, Overlap, Update, Worktree } from "./protocol.t
 const NAMED_FILES = 50;
 
 export function nameOf({ branch, head, operation }: Checkout): string {
-  return (branch ?? `Detached at ${head?.slice(0, 7)}`) + (operation ? ` (${operation} in progress)` : "");
+  // A new worktree's files are checked out by its first turn, which may be waiting for other threads.
+  const note = operation === "checkout" ? "not checked out yet" : operation && `${operation} in progress`;
+  return (branch ?? `Detached at ${head?.slice(0, 7)}`) + (note ? ` (${note})` : "");
 }
 
 export function describeDistance({ name, ahead, behind }: Distance): string {

@@ -19,6 +19,9 @@ import type { Progress } from "../../../machines/protocol/todos.ts";
 import type { Database } from "./database.ts";
 import { type ThreadRecord, ThreadTable } from "./thread-table.ts";
 
+/** `unattended`: no person has asked for it, so nobody is there to say whether the project is trusted. */
+type Resumption = Release & Pick<Prompt, "unattended">;
+
 const MAX_QUEUE_LENGTH = 1000;
 /** The whole queue travels in one frame, at up to three bytes a character. */
 const MAX_QUEUE_CHARACTERS = 8_000_000;
@@ -284,12 +287,13 @@ export class Ledger {
       this.#update(changes, JSON.stringify(ending), Number(unfinished));
       this.#table.setQueuedAtStop(this.#thread, undefined);
       if (turnMark !== null) this.#update("updated_at = ?", this.#clock.now());
-      if (continues && turnMark !== null) this.#continue(crypto.randomUUID());
+      if (continues && turnMark !== null)
+        this.#continue(crypto.randomUUID(), undefined, { unattended: opener?.unattended });
     });
   }
 
   /** Releases the held prompts. If the last turn is unfinished, a request to continue goes before them. */
-  resume(id: string, sender?: string, choices: Release = {}): void {
+  resume(id: string, sender?: string, choices: Resumption = {}): void {
     this.#write(() => {
       this.#release(sender, choices);
       if (this.record().turnMark === null) this.#continue(id, sender, choices);
@@ -323,10 +327,10 @@ export class Ledger {
     if (kept.length < statuses.length) this.#table.setStatuses(this.#thread, Object.fromEntries(kept));
   }
 
-  #continue(id: string, sender?: string, choices: Release = {}): void {
+  #continue(id: string, sender?: string, choices: Resumption = {}): void {
     const known = this.#database.get("SELECT 1 FROM prompts WHERE id = ?", id);
     if (this.record().unfinished && !known) {
-      const unattended = this.queue()[0]?.unattended;
+      const unattended = choices.unattended || this.queue()[0]?.unattended;
       const prompt = { ...choicesOf(choices), id, text: CONTINUATION, continuation: true, unattended };
       this.#insert(prompt, this.#ends().first - 1, sender);
     }

@@ -155,7 +155,7 @@ export function serveThread(thread: Thread, neighbours: HandlerDependencies): Se
       "remove-folder": ({ path }) =>
         changeFolders(async () => withoutFolder(ledger.record(), realPathOf(expandHome(path)))),
       resume(choices, envelope) {
-        ledger.resume(envelope.id, pairedSenderOf(envelope), choices);
+        ledger.resume(envelope.id, pairedSenderOf(envelope), { ...choices, unattended: !envelope.caller });
         tellKits("resume-asked");
       },
       "resume-at-reset"({ enabled }) {

@@ -258,7 +258,7 @@ export class Thread implements Child {
       },
       resume() {
         try {
-          ledger.resume(crypto.randomUUID());
+          ledger.resume(crypto.randomUUID(), undefined, { unattended: true });
         } catch (error) {
           // The alarm fires again.
           deps.logError("The store could not be written", error);

@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { audit, STILL } from "../../support/audit.ts";
@@ -80,3 +80,48 @@ journey("the new-thread screen chains a prompt, which keeps waiting when it is e
   await tau.shows("You said: Write its docs");
   expect(box.model.prompts).toEqual(["Build the API", "Something else", "Write its docs"]);
 });
+
+journey(
+  "a chain merges into a base, added folders and an existing worktree, but commits no secret",
+  async ({ box }) => {
+    commitFirst(box);
+    box.git("switch", "-qc", "release");
+    box.write(join(box.project, "release.txt"), "");
+    box.git("add", ".");
+    box.git("commit", "-qm", "Release");
+    box.git("switch", "-q", "main");
+    const library = join(box.home, "library");
+    box.git("clone", "-q", ".", library);
+    const both = ["--worktree", "--add-dir", library];
+    const first = await detach(box, ...both, "Build it");
+    const existing = await detach(box, "--worktree", bash("touch own.txt"));
+    await box.tau("wait", first, existing);
+    const foldersOf = async (thread: string): Promise<string[]> => {
+      const { cwd, addedFolders = [] } = await rowOf(box, thread);
+      return [cwd, ...addedFolders];
+    };
+    const filesOf = async (thread: string) =>
+      (await foldersOf(thread)).map((folder) =>
+        readdirSync(folder)
+          .filter((name) => name !== ".git")
+          .join(" "),
+      );
+    const [own = "", added = ""] = await foldersOf(first);
+    for (const file of [join(own, "a.txt"), join(own, ".env"), join(added, "b.txt")]) box.write(file, "");
+
+    const chained = await detach(box, ...both, "--base", "release", "--after", first, "Go on");
+    expect((await box.attempt("wait", chained)).stderr).toContain("The new file .env of “Build it” may hold a secret");
+    expect((await box.attempt("run", "--thread", first, "--after", chained, "In a circle")).stderr).toContain(
+      "It waits for a thread that is waiting for this one",
+    );
+    await box.tau("stop", first);
+    await box.tau("run", "--thread", first, bash("rm .env"));
+    await expect.poll(() => box.model.prompts).toContain("Go on");
+    expect(await filesOf(chained)).toEqual(["a.txt release.txt shared.txt", "b.txt shared.txt"]);
+
+    await box.tau("run", "--thread", existing, "--after", first, "--no-worktree", "Only wait");
+    expect(await filesOf(existing)).toEqual(["own.txt shared.txt"]);
+    await box.tau("run", "--thread", existing, "--after", first, "Use it");
+    expect(await filesOf(existing)).toEqual(["a.txt own.txt shared.txt"]);
+  },
+);

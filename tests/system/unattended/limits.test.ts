@@ -60,20 +60,57 @@ journey(
   },
 );
 
-journey("another agent finishes the work in the same folder, and the goal is checked after it", async ({ box }) => {
+journey(
+  "another agent finishes the work in the same folder, and the goal is checked after it",
+  async ({ box, visit }) => {
+    Object.assign(box.env, { HTTPS_PROXY: box.model.url, NO_PROXY: "127.0.0.1" });
+    codex.setUp(box);
+    box.config({
+      kitSettings: {
+        "tau.limits/fallbacks": [{ runtime: "claude-code" }, { model: "gone/model" }, { runtime: "codex" }],
+      },
+    });
+    let coats = 0;
+    limit(box, { first: 1 }, () => box.write(join(box.project, `coat${++coats}`), ""));
+    const thread = await detach(box, "--until", "test -e coat2", "Paint the fence");
+    await box.tau("wait", thread);
+    // Both rounds go to one thread, which is told only what is new.
+    expect(await box.json("threads")).toMatchObject([
+      { title: "Continue: Paint the fence", runtime: "codex", cwd: box.project, status: "idle" },
+      { id: thread, status: "idle", check: "passed", fallback: "passed" },
+    ]);
+    const summaries = box.model.prompts.filter((prompt) => prompt.startsWith("Continue: "));
+    expect(summaries.map((text) => [text.includes("User: Paint the fence"), text.includes("coat2")])).toEqual([
+      [true, false],
+      [false, true],
+    ]);
+
+    const tau = await visit(thread, STILL);
+    await tau.says("another agent took its work over");
+    await audit(tau, "handed over");
+    await tau.button("Open that thread").click();
+    await tau.button(/Sandbox/).waitFor();
+  },
+);
+
+journey("a successor's cost counts for the goal, and its later reset is not waited for", async ({ box }) => {
   Object.assign(box.env, { HTTPS_PROXY: box.model.url, NO_PROXY: "127.0.0.1" });
   codex.setUp(box);
-  box.config({
-    kitSettings: {
-      "tau.limits/fallbacks": [{ runtime: "claude-code" }, { model: "gone/model" }, { runtime: "codex" }],
-    },
+  box.config({ kitSettings: { "tau.goals/dollars": 0.0001 } });
+  expect(await box.attempt("limits", "--fallback", "scripted/gone")).toMatchObject({ code: 2 });
+  await box.tau("limits", "--fallback", "scripted/first");
+  expect(await box.tau("limits")).toBe("1. Go on with pi and scripted/first\n2. Resume at the reset");
+  const inHours = (hours: number) => Math.floor(Date.now() / 1000) + hours * 3600;
+  let isPiLimited = false;
+  box.model.on(/./, ({ model }, reply) => {
+    if (model !== "first") return codex.limit(reply, inHours(1));
+    return isPiLimited ? pi.limit(reply, inHours(100)) : reply.say("Done.");
   });
-  limit(box, { first: 1 }, () => box.write(join(box.project, "done"), ""));
-  const thread = await detach(box, "--until", "test -e done", "Paint the fence");
-  await box.tau("wait", thread);
-  expect(await box.json("threads")).toMatchObject([
-    { title: "Continue: Paint the fence", runtime: "codex", cwd: box.project, status: "idle" },
-    { id: thread, status: "idle", check: "passed", fallback: "passed" },
-  ]);
-  expect(box.model.prompts.at(-1)).toContain("User: Paint the fence");
+  const thread = await detach(box, "--runtime", "codex", "--until", "false", "Paint the fence");
+  expect((await box.attempt("wait", thread)).stderr).toContain("The cost limit");
+
+  isPiLimited = true;
+  await detach(box, "--thread", thread, "Paint the gate");
+  await expect.poll(async () => (await rowOf(box, thread)).statuses.fallback.label).toBe("Waiting for the reset");
+  expect((await box.json<any[]>("threads")).map(({ fallback }) => fallback)).toEqual([undefined, "running"]);
 });

@@ -1,8 +1,10 @@
-import { existsSync, mkdirSync, rmSync } from "node:fs";
+import { chmodSync, existsSync, mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { Database } from "../../../actors/host/store/database.ts";
+import { pi } from "../../support/agents.ts";
 import { audit, STILL } from "../../support/audit.ts";
+import { withGitea } from "../../support/gitea.ts";
 import { bash, journey } from "../../support/journey.ts";
 import type { Sandbox } from "../../support/sandbox.ts";
 import { PHONE } from "../phone/finger.ts";
@@ -116,4 +118,34 @@ journey("the page adds, runs, edits, pauses and removes a schedule, on a phone t
   await act(phone, "Remove…");
   await phone.button("Remove").click();
   await phone.says("No schedules yet");
+});
+
+journey("a sandboxed run opens a pull request, and its watch goes on at a usage limit", async ({ box }) => {
+  box.write(join(box.project, "shared.txt"), "one\n");
+  const gitea = await withGitea(box, {
+    "tau.limits/fallbacks": [{ model: "scripted/second" }],
+    "tau.requests/pollSeconds": 1,
+  });
+  // The offer only asks whether there is a service manager.
+  box.write(join(box.root, "manager/systemctl"), "#!/bin/sh\n");
+  chmodSync(join(box.root, "manager/systemctl"), 0o755);
+  box.env.PATH = `${join(box.root, "manager")}:${box.env.PATH}`;
+  const add = (name: string, ...args: string[]) =>
+    box.attempt("schedule", "add", name, "--cron", "@yearly", "--pr", ...args);
+  expect((await add("looks", "Look around")).stderr).toContain("`tau service install` keeps one running");
+  await add("writes", "--until", "test -e made", bash("echo made > made"));
+  await box.tau("schedule", "run", "looks");
+  const thread = await box.tau("schedule", "run", "writes");
+  await ended(box, "looks").toMatchObject({ state: "succeeded", worktreeRemoved: true });
+  await ended(box, "writes").toMatchObject({ state: "succeeded", worktreeRemoved: false });
+  const [pull, ...others] = await gitea.pulls();
+  expect([await gitea.file("made", pull.head.sha), others]).toEqual(["made\n", []]);
+
+  box.model.on(/./, ({ model, results, hasTools }, reply) => {
+    if (model === "first") return pi.limit(reply, Math.floor(Date.now() / 1000) + 3600);
+    return hasTools && results.length === 0 ? reply.call("bash", { command: "echo fixed > made" }) : reply.say("Done.");
+  });
+  await gitea.status(pull.head.sha, "failure", "It is red");
+  await expect.poll(() => gitea.file("made", pull.head.ref)).toBe("fixed\n");
+  expect(await rowOf(box, thread)).toMatchObject({ request: expect.stringMatching(/running|watching/) });
 });
