@@ -1,7 +1,7 @@
 import { actors, type HostPart, observers, OPEN_WORK, serve, services, turnHooks } from "tau/kit/host";
 import type { Limits } from "./limits.ts";
 import { limits } from "./protocol.ts";
-import { Successors } from "./successors.ts";
+import type { Successors } from "./successors.ts";
 
 export default (async (host) => {
   // A host that has not reached a limit loads none of the rest.
@@ -12,7 +12,11 @@ export default (async (host) => {
     if (kind === "limited") await (await load()).reached(thread);
     else if (kind !== "interrupted") await (await loading)?.passed(thread);
   };
-  const served = serve(limits.protocol, { "cost-of-successors": ({ thread }) => new Successors(host, thread).cost() });
+  const successorsOf = async (thread: string): Promise<Successors> =>
+    new (await import("./successors.ts")).Successors(host, thread);
+  const served = serve(limits.protocol, {
+    "cost-of-successors": async ({ thread }) => (await successorsOf(thread)).cost(),
+  });
   return [
     actors.of(() => served),
     turnHooks.of({
@@ -24,7 +28,7 @@ export default (async (host) => {
       if (observed.type === "stop-asked") (await loading)?.stop(observed.thread);
       if (observed.type !== "thread-deleted") return;
       await (await loading)?.write(observed.thread, undefined);
-      await new Successors(host, observed.thread).forget();
+      await (await successorsOf(observed.thread)).forget();
     }),
   ];
 }) satisfies HostPart;

@@ -130,6 +130,7 @@ export class SimulatedHost {
         const [kind, name = ""] = path.split("/");
         if (kind === "services") return this.#serve(kit, type, payload);
         if (kind !== "kit") return this.threads.handle(name, type, payload, id);
+        if (!this.#kits.has(name)) throw new Refusal("not-found", `The kit ${name} is turned off.`);
         return this.#kits.get(name)!.started.then((registry) => {
           const { protocol, handlers } = registry.read(actors)[0]!("")!;
           return handlers[type]!(Refusal.unlessValid(protocol.messages[type]!.payload, payload, type), { id });

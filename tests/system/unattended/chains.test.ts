@@ -103,7 +103,7 @@ journey(
     const filesOf = async (thread: string) =>
       (await foldersOf(thread)).map((folder) =>
         readdirSync(folder)
-          .filter((name) => name !== ".git")
+          .filter((name) => name.endsWith(".txt"))
           .join(" "),
       );
     const [own = "", added = ""] = await foldersOf(first);

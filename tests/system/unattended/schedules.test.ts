@@ -13,6 +13,13 @@ import { commitFirst, rowOf } from "./threads.ts";
 const runsOf = (box: Sandbox, name: string) => box.json<any[]>("schedule", "runs", name);
 const ended = (box: Sandbox, name: string) => expect.poll(async () => (await runsOf(box, name))[0]);
 
+/** The offer of a service only asks whether there is a manager. */
+function withServiceManager(box: Sandbox): void {
+  box.write(join(box.root, "manager/systemctl"), "#!/bin/sh\n");
+  chmodSync(join(box.root, "manager/systemctl"), 0o755);
+  box.env.PATH = `${join(box.root, "manager")}:${box.env.PATH}`;
+}
+
 journey(
   "runs that were missed start once, each in its own place, and one that cannot start is in the inbox",
   async ({ box }) => {
@@ -73,6 +80,7 @@ journey(
 
 journey("the page adds, runs, edits, pauses and removes a schedule, on a phone too", async ({ box, visit }) => {
   commitFirst(box);
+  withServiceManager(box);
   const tau = await visit(undefined, STILL);
   await tau.button("Schedules").click();
   await tau.says("No schedules yet");
@@ -102,6 +110,9 @@ journey("the page adds, runs, edits, pauses and removes a schedule, on a phone t
   await audit(tau, "schedules");
   await tau.button(/Succeeded/).click();
   await tau.shows("The schedule “Nightly audit” was run by hand");
+  await tau.button("Schedules").click();
+  await tau.button("Run as a service…").click();
+  await tau.page.getByRole("heading", { name: "Connections" }).first().waitFor();
 
   const phone = await visit((await runsOf(box, "Nightly audit"))[0].threadId, PHONE);
   await phone.page.goBack();
@@ -126,10 +137,7 @@ journey("a sandboxed run opens a pull request, and its watch goes on at a usage 
     "tau.limits/fallbacks": [{ model: "scripted/second" }],
     "tau.requests/pollSeconds": 1,
   });
-  // The offer only asks whether there is a service manager.
-  box.write(join(box.root, "manager/systemctl"), "#!/bin/sh\n");
-  chmodSync(join(box.root, "manager/systemctl"), 0o755);
-  box.env.PATH = `${join(box.root, "manager")}:${box.env.PATH}`;
+  withServiceManager(box);
   const add = (name: string, ...args: string[]) =>
     box.attempt("schedule", "add", name, "--cron", "@yearly", "--pr", ...args);
   expect((await add("looks", "Look around")).stderr).toContain("`tau service install` keeps one running");

@@ -381,6 +381,8 @@ describe("a provider's limit", () => {
     expect(runs()).toBe(0);
     await host.pass(1);
     expect(runs()).toBe(1);
+    // Nobody is there to answer whether the project is trusted.
+    expect(host.view.queue).toMatchObject([{ continuation: true, unattended: true }]);
   });
 
   test("after a sleep, it resumes within half a minute, and tries again if the disk is full", async () => {
@@ -418,6 +420,13 @@ describe("after a restart", () => {
     expect([host.view.info.status, host.queue().at(-1)]).toEqual(
       continues ? ["running", "B waiting"] : ["interrupted", "B held"],
     );
+  });
+
+  test("an unattended turn is continued as an unattended one", async () => {
+    const host = await threadHost({ settings: { "threads.continueAfterRestart": true } });
+    await host.run("A", { unattended: true });
+    await host.restart();
+    expect(host.view.queue).toMatchObject([{ continuation: true, unattended: true }]);
   });
 
   test("only the host's end is continued by itself, not a failure", async () => {
