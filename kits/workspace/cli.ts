@@ -18,9 +18,9 @@ async function describeWorktree({ tell }: Cli, peer: Peer, thread: string): Prom
 }
 
 export default ((cli) => {
-  const run = cli.command("run");
-  run
-    .addOption(run.createOption("--worktree", "work in a new Git worktree of the project").conflicts("thread"))
+  cli
+    .command("run")
+    .option("--worktree", "work in a new Git worktree of the project")
     .option("--no-worktree", "work in the checkout, even if the project's default is a new worktree")
     .option(
       "--base <ref>",

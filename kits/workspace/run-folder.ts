@@ -43,6 +43,7 @@ export async function chooseWorktree(
   { worktree, base }: { worktree?: boolean; base?: string },
   start?: NewThread,
 ): Promise<OwnFolder | undefined> {
+  if (worktree && !start) throw new Refusal("invalid", "--worktree cannot be used with --thread.");
   const isDefault = async (): Promise<boolean> => {
     if (!start || !defaultsToWorktree(await levelsOf(start.peer, start.cwd))) return false;
     const checkout = await start.peer.ask(workspace, "checkout", { cwd: start.cwd });
