@@ -54,7 +54,16 @@ function PagePart({ page, part, scrollsTo }: { page: SettingsPage; part?: string
   const element = useRef<HTMLDivElement>(null);
   const lock = useLock(page.needs ?? "read");
   useEffect(() => {
-    if (scrollsTo) element.current?.scrollIntoView();
+    const parts = element.current?.parentElement;
+    if (!scrollsTo || !parts) return undefined;
+    // The parts above it may still be loading, so it is kept in view until the user takes over.
+    const observer = new ResizeObserver(() => element.current?.scrollIntoView());
+    observer.observe(parts);
+    const ending = new AbortController();
+    ending.signal.addEventListener("abort", () => observer.disconnect());
+    for (const type of ["pointerdown", "wheel", "keydown"])
+      addEventListener(type, () => ending.abort(), { signal: ending.signal, capture: true, passive: true });
+    return () => ending.abort();
   }, [scrollsTo]);
   if (lock) return null;
   return (

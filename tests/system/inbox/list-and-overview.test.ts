@@ -26,10 +26,13 @@ journey(
     const notices = await standInForNotifications(tau);
     // The host refuses the first request, whose address is misspelt on its way.
     await tau.page.evaluate(() => {
-      const { send } = WebSocket.prototype;
+      const send = Reflect.get(WebSocket.prototype, "send");
       WebSocket.prototype.send = function (data) {
         const at = new TextDecoder("latin1").decode(data).indexOf("kit/tau.overview");
-        if (at >= 0) [data[at + "kit/tau.".length], WebSocket.prototype.send] = ["x".charCodeAt(0), send];
+        if (at >= 0) {
+          data[at + "kit/tau.".length] = "x".charCodeAt(0);
+          WebSocket.prototype.send = send;
+        }
         send.call(this, data);
       };
     });
