@@ -89,7 +89,7 @@ test.each([
   ["never, while the agent waits for an answer", {}, { status: "waiting" }],
   ["never, in a default's first turn", { isDefault: true, round: 1 }, { cost: 20 }],
   ["never, in the user's turn under a default", { isDefault: true }, { turnPrompt: "typed", cost: 20 }],
-])("a goal stops a turn that does not end: %s", async (_, fields, thread: any, minutes = undefined, sentence = "") => {
+])("a goal stops a turn that does not end: %s", async (_, fields, thread: any, minutes = 0, sentence = "") => {
   const clock = new ManualClock();
   const stops: number[] = [];
   const start = clock.now();
