@@ -157,3 +157,34 @@ journey("`/until` sets a goal, whose card shows each round and can try again or 
   await card.getByRole("button", { name: "Dismiss the goal" }).click();
   await card.waitFor({ state: "detached" });
 });
+
+journey("a race that iterates takes its check and its rounds from the settings of goals", async ({ box, visit }) => {
+  setUp(box);
+  box.write(join(box.agentDir, "trust.json"), { [box.project]: true });
+  const tau = await visit(undefined, STILL);
+  await tau.palette("Default check");
+  const enter = async (name: string, text: string) => {
+    await tau.page.getByRole("textbox", { name, exact: true }).fill(text);
+    await tau.press("Enter");
+  };
+  await enter("Default check", CHECK);
+  await enter("Rounds", "0");
+  await tau.says("rounds must be a whole number from 1 to 100");
+  await enter("Rounds", "2");
+  await audit(tau, "the settings of goals");
+  await tau.press("Escape", "Escape");
+
+  await tau.button(/^Model: /).click();
+  for (const name of [/^First/, /^Second/])
+    await tau.page.getByRole("option", { name }).click({ modifiers: ["Shift"] });
+  await tau.press("Escape");
+  await tau.button("Let them iterate…").click();
+  expect(await tau.page.getByRole("dialog").getByLabel("Check", { exact: true }).inputValue()).toBe(CHECK);
+  await tau.button("Add to the prompt").click();
+  await tau.page.getByRole("dialog").waitFor({ state: "detached" });
+  await audit(tau, "a race that iterates");
+  await tau.say("Count to two");
+  await expect.poll(() => tau.page.getByRole("status").filter({ hasText: "Check failed" }).count()).toBe(2);
+  expect(box.model.prompts.filter((prompt) => HANDED_BACK.test(prompt))).toHaveLength(2);
+  await audit(tau, "a race after its rounds");
+});
