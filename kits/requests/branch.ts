@@ -1,8 +1,10 @@
 // The Git side of publishing a thread's work: committing, taking in the forge's commits, and pushing.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { Prompt, Refusal, type ThreadInfo } from "tau/kit";
 import type { GitContext, Repository } from "tau/kit/git";
 import { Folder } from "tau/kit/host";
-import { commitEverything, pushBranch } from "../review/host-api.ts";
+import { commitEverything, LIKELY_SECRET, pushBranch } from "../review/host-api.ts";
 import { fetchBranch, isAncestor, mergeJob } from "../workspace/host-api.ts";
 import type { Place } from "./place.ts";
 
@@ -34,6 +36,12 @@ export async function conflictOf(
   const ours =
     (await repository.commitAt(head)) ?? (await fetched(context, cwd, place.remotes.from, place.branch)).commit;
   return { source: name, files: (await repository.trialMerge(ours, commit)).conflicts };
+}
+
+/** Git LFS looks for the file in the folder, in the index and in the latest commit. */
+async function hasLfsConfig(repository: Repository): Promise<boolean> {
+  if (existsSync(join(repository.root, ".lfsconfig"))) return true;
+  return (await repository.runWithoutHooks(["ls-files", "--with-tree=HEAD", "--", ".lfsconfig"])).text !== "";
 }
 
 /** The branch that is checked out in a thread's folder. */
@@ -78,7 +86,23 @@ export class ThreadBranch {
     await commitEverything(this.#context, commit);
   }
 
+  /** Names the commit and the state of the files together. */
+  async version(): Promise<string> {
+    return `${await this.head()} ${await this.#repository.withSnapshot((tree) => tree)}`;
+  }
+
+  /** For a push that nobody attends. The agent may have committed such a file itself, and even deleted it again. */
+  async refuseSecrets(): Promise<void> {
+    const secret = (await this.#unpushedFiles("--diff-filter=A")).find((path) => LIKELY_SECRET.test(path));
+    if (secret)
+      throw new Refusal(
+        "invalid",
+        `A commit adds ${secret}, which may hold a secret. Take it out of the branch's history, or push the branch yourself.`,
+      );
+  }
+
   async push(): Promise<void> {
+    if (this.#skipsHooks) await this.#uploadLfsFiles();
     await pushBranch(this.#context.git, this.#repository.root, { skipsHooks: this.#skipsHooks });
   }
 
@@ -105,6 +129,29 @@ export class ThreadBranch {
   async mergeBase(base: string): Promise<void> {
     const { name, commit } = await fetched(this.#context, this.#repository.root, this.place.remotes.into, base);
     await this.#merge(name, commit);
+  }
+
+  /** The files that are changed by commits that no remote has. A merge counts with what none of its parents had. */
+  async #unpushedFiles(filter: string): Promise<string[]> {
+    const commits = await this.#repository.runWithoutHooks(["rev-list", "HEAD", "--not", "--remotes", "--"]);
+    const changes = ["diff-tree", "--stdin", "-r", "-c", "--root", "--no-commit-id", "--name-only", "-z", filter];
+    return (await this.#repository.runWithoutHooks(changes, { input: commits.text, slow: true })).entries;
+  }
+
+  /** Git LFS otherwise does this from a hook. */
+  async #uploadLfsFiles(): Promise<void> {
+    const { line: isSetUp } = await this.#repository.run(["config", "--get-regexp", "^filter\\.lfs\\."], { also: [1] });
+    if (!isSetUp || (await this.#unpushedFiles("-G^oid sha256:[0-9a-f]{64}$")).length === 0) return;
+    // A .lfsconfig can name any server, so the upload runs in the project's checkout, which the agent cannot change.
+    const { git } = this.#context;
+    const project = git.at(await git.rootOf(Folder.projectOf(this.#info.cwd)));
+    if (!this.commits && (await hasLfsConfig(project)))
+      throw new Refusal(
+        "invalid",
+        "A thread with restricted access could have changed this checkout's .lfsconfig. Check it, and push the branch yourself.",
+      );
+    const { remotes, branch } = this.place;
+    await project.runWithoutHooks(["lfs", "push", "--", remotes.from, `refs/heads/${branch}`], { slow: true });
   }
 
   /** A commit that was never fetched is nobody's ancestor or descendant. */

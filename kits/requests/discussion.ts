@@ -29,10 +29,13 @@ export async function reply(discussion: Discussion, number: number, body: string
   await discussion.reply(number, body.trim() + MARK, to);
 }
 
-/** Keeps the comments whose authors have write access, and asks once about each author. */
-export async function fromWriters(discussion: Discussion, comments: readonly Comment[]): Promise<Comment[]> {
-  const writers = new Set<string>();
-  for (const [author, comment] of new Map(comments.map((one) => [one.author, one])))
-    if (await discussion.canWrite(comment)) writers.add(author);
-  return comments.filter(({ author }) => writers.has(author));
+/** Says of each author whether they have write access, or `undefined` if the forge does not tell. */
+export async function accessOf(
+  discussion: Discussion,
+  comments: readonly Comment[],
+): Promise<Map<string, boolean | undefined>> {
+  const access = new Map<string, boolean | undefined>();
+  for (const comment of comments)
+    if (!access.has(comment.author)) access.set(comment.author, await discussion.canWrite(comment));
+  return access;
 }

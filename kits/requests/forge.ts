@@ -48,8 +48,8 @@ export interface Found extends Omit<Request, "label" | "verdict" | "unpushed"> {
 /** A repository's comments and reviews. `number` is a request's. */
 export interface Discussion {
   comments(number: number): Promise<Comment[]>;
-  /** Whether the comment's author may push to the repository. */
-  canWrite(comment: Comment): Promise<boolean>;
+  /** Whether the comment's author may push to the repository, or `undefined` if the forge does not tell. */
+  canWrite(comment: Comment): Promise<boolean | undefined>;
   reply(number: number, body: string, to?: Comment): Promise<unknown>;
 }
 
@@ -73,6 +73,8 @@ export interface Forge {
   merge(request: Found, method: Method): Promise<unknown>;
   /** The whole log of a check's `job`. */
   logOf?(job: string): Promise<string>;
+  /** Whether checks run on that branch. */
+  hasChecks?(branch: string): Promise<boolean>;
   isProtected?(branch: string): Promise<boolean>;
   readonly discussion?: Discussion;
   readonly endpoint?: Endpoint;

@@ -1,8 +1,9 @@
 import { Refusal } from "tau/kit";
 import * as z from "zod/mini";
 import { type Api, type Discussion, lastLineOf, maybe, read } from "./forge.ts";
+import { canWrite } from "./gitea-access.ts";
 import { commentIn, posted } from "./github-discussion.ts";
-import { allPages, HttpError } from "./http.ts";
+import { allPages } from "./http.ts";
 import type { Comment } from "./protocol.ts";
 import { PAGE } from "./tea-api.ts";
 
@@ -14,6 +15,7 @@ const VERDICTS: Record<string, Comment["verdict"]> = {
 
 const review = z.extend(posted, {
   state: z.string(),
+  commit_id: maybe,
   dismissed: z.boolean(),
   comments_count: z.int(),
   updated_at: maybe,
@@ -58,18 +60,14 @@ export function discussionOn(api: Api, repo: string): Discussion {
       const comments = general.map((one) => commentIn("comment", one));
       for (const one of reviews.filter(({ state }) => state !== "PENDING")) {
         const verdict = one.dismissed ? "dismissed" : VERDICTS[one.state];
-        comments.push({ ...commentIn("review", one), verdict }, ...(await linesOf(number, one)));
+        comments.push(
+          { ...commentIn("review", one), verdict, commit: one.commit_id ?? "" },
+          ...(await linesOf(number, one)),
+        );
       }
       return comments;
     },
-    async canWrite({ author }) {
-      const asked = api("GET", `${repo}/collaborators/${encodeURIComponent(author)}/permission`);
-      const answer = await read(z.object({ permission: z.string() }), asked).catch(HttpError.unlessHidden);
-      if (answer) return ["owner", "admin", "write"].includes(answer.permission);
-      // Only a repository's administrators may ask about another user.
-      const writers = await read(z.array(z.object({ login: z.string() })), api("GET", `${repo}/assignees`));
-      return writers.some(({ login }) => login === author);
-    },
+    canWrite: ({ author }) => canWrite(api, repo, author),
     async reply(number, body, to) {
       const onWhole = (text: string): Promise<string> =>
         api("POST", `${repo}/issues/${number}/comments`, { body: text });

@@ -79,6 +79,14 @@ export const gitea: Provider = {
       }
       return undefined;
     };
+    const checksOf = async (ref: string): Promise<Check[]> => {
+      const path = `${repo}/commits/${encodeURIComponent(ref)}/status?limit=${PAGE}`;
+      const statuses = await allPages(
+        PAGE,
+        async (page) => (await read(combined, api("GET", `${path}&page=${page}`))).statuses ?? [],
+      );
+      return statuses.map(checkIn);
+    };
     return {
       async about() {
         const about = await read(repository, api("GET", repo));
@@ -89,13 +97,7 @@ export const gitea: Provider = {
         const found = number
           ? foundIn(await read(pull, api("GET", `${repo}/pulls/${number}`)))
           : ((await search("open", MAX_OPEN_PAGES)) ?? (await search("closed", 1)));
-        if (!found || !isOpen(found)) return found;
-        const path = `${repo}/commits/${encodeURIComponent(found.head)}/status?limit=${PAGE}`;
-        const statuses = await allPages(
-          PAGE,
-          async (page) => (await read(combined, api("GET", `${path}&page=${page}`))).statuses ?? [],
-        );
-        return { ...found, checks: statuses.map(checkIn) };
+        return found && isOpen(found) ? { ...found, checks: await checksOf(found.head) } : found;
       },
       open(base, fields) {
         const head = into === from ? target.branch : `${from.split("/")[0]}:${target.branch}`;
@@ -114,6 +116,7 @@ export const gitea: Provider = {
         const job = listed.findLast(({ html_url: url }) => url.endsWith(page));
         return job ? api("GET", `${repo}/actions/jobs/${job.id}/logs`) : "";
       },
+      hasChecks: async (branch) => (await checksOf(branch)).length > 0,
       async isProtected(branch) {
         const rules = await read(branchRules, api("GET", `${repo}/branches/${encodeURIComponent(branch)}`));
         return rules.protected && !rules.user_can_push;

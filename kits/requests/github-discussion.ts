@@ -19,7 +19,7 @@ export const posted = z.object({
   created_at: maybe,
   submitted_at: maybe,
 });
-const review = z.extend(posted, { state: z.string() });
+const review = z.extend(posted, { state: z.string(), commit_id: maybe });
 const onLine = z.extend(posted, {
   path: z.string(),
   line: z.nullish(z.int()),
@@ -50,7 +50,7 @@ export function discussionOn(api: Api, repo: string): Discussion {
         ...general.map((one) => commentIn("comment", one)),
         ...reviews
           .filter(({ id }) => !unsent.has(id))
-          .map((one) => ({ ...commentIn("review", one), verdict: VERDICTS[one.state] })),
+          .map((one) => ({ ...commentIn("review", one), verdict: VERDICTS[one.state], commit: one.commit_id ?? "" })),
         ...lines
           .filter((one) => !unsent.has(one.pull_request_review_id ?? 0))
           .map((one) => ({

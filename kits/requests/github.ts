@@ -94,6 +94,7 @@ export const github: Provider = {
       merge: ({ number, head: sha }, method) =>
         api("PUT", `${repo}/pulls/${number}/merge`, { merge_method: method, sha }),
       logOf: (job) => logOf(api, repo, encodeURIComponent(job)),
+      hasChecks: async (branch) => (await checksOf(api, repo, branch)).length > 0,
       async isProtected(branch) {
         const asked = api("GET", `${repo}/branches/${encodeURIComponent(branch)}`);
         return (await read(z.object({ protected: z.boolean() }), asked)).protected;

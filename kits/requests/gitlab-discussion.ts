@@ -43,6 +43,14 @@ function commentIn(conversation: string, { position, ...one }: z.infer<typeof no
   };
 }
 
+/** An approval names no commit, but the request's history has a note for it, and one for each push. */
+function approvalBy(approver: z.infer<typeof user>, history: readonly z.infer<typeof note>[]): Comment {
+  const given = history.findLast(({ author, body }) => author.id === approver.id && body.startsWith("approved this "));
+  const pushed = history.findLast(({ body }) => /^added \d+ commit/.test(body));
+  const commit = (pushed?.id ?? 0) > (given?.id ?? 0) ? "" : undefined;
+  return { id: `approved ${approver.id} ${given?.id}`, ...by(approver), body: "", at: 0, verdict: "approved", commit };
+}
+
 export function discussionOn(api: Api, project: string): Discussion {
   return {
     async comments(number) {
@@ -52,12 +60,20 @@ export function discussionOn(api: Api, project: string): Discussion {
         read(approvals, api("GET", `${request}/approvals`)),
         listAt(api, `${request}/reviewers`, reviewer).catch(HttpError.unlessHidden),
       ]);
-      const verdictsOf = (verdict: Comment["verdict"], all: { user: z.infer<typeof user> }[]): Comment[] =>
-        all.map((one) => ({ id: `${verdict} ${one.user.id}`, ...by(one.user), body: "", at: 0, verdict }));
+      const history = discussions
+        .flatMap(({ notes }) => notes.filter((one) => one.system))
+        .toSorted((a, b) => a.id - b.id);
+      const objecting = reviewers?.filter(({ state }) => state === "requested_changes") ?? [];
       return [
         ...discussions.flatMap(({ id, notes }) => notes.filter((one) => !one.system).map((one) => commentIn(id, one))),
-        ...verdictsOf("approved", approved.approved_by ?? []),
-        ...verdictsOf("changes", reviewers?.filter(({ state }) => state === "requested_changes") ?? []),
+        ...(approved.approved_by ?? []).map((one) => approvalBy(one.user, history)),
+        ...objecting.map((one): Comment => ({
+          id: `changes ${one.user.id}`,
+          ...by(one.user),
+          body: "",
+          at: 0,
+          verdict: "changes",
+        })),
       ];
     },
     async canWrite({ authorId }) {

@@ -141,6 +141,10 @@ export const gitlab: Provider = {
         const log = await api("GET", `projects/${owner}/jobs/${number}/trace`);
         return log.replaceAll(/section_(start|end):\d+:[^\r\n]*\r/g, "");
       },
+      async hasChecks(branch) {
+        const asked = api("GET", `${into}/pipelines?per_page=1&ref=${encodeURIComponent(branch)}`);
+        return Boolean((await read(z.array(z.unknown()), asked).catch(HttpError.unlessHidden))?.length);
+      },
       async isProtected(branch) {
         const rules = await read(branchRules, api("GET", `${into}/repository/branches/${encodeURIComponent(branch)}`));
         return rules.protected && !rules.can_push;

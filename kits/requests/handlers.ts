@@ -150,7 +150,7 @@ function serveRequests(kit: RequestKit, watches: Watches): Loaded["served"] {
     async reply({ cwd, thread, number, to, body }) {
       const [place, forge] = await reach(cwd);
       await reply(requireDiscussion(forge, place.provider, "it cannot reply"), number, body, to);
-      await watches.of(thread)?.markHandled([]);
+      await watches.of(thread)?.markHandled(to === undefined ? [] : [to]);
     },
     async fix({ thread, ...subject }, { id }) {
       const { cause, text, about } = await describeFix(kit, subject);

@@ -29,6 +29,8 @@ const comment = z.object({
   url: z.optional(text),
   /** `asked`: the author has been asked for a review. */
   verdict: z.optional(z.enum(["approved", "changes", "dismissed", "asked"])),
+  /** The commit that a verdict is about. It is empty if the forge says only that it is not the latest. */
+  commit: z.optional(text),
   /** A comment has this in common with its replies. */
   conversation: z.optional(text),
   /** `removed` means that `line` is one of the old version. `code` is that line's text. */

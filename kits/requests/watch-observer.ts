@@ -2,14 +2,14 @@
 import { counted, type KitStatus, Refusal } from "tau/kit";
 import type { GitContext } from "tau/kit/git";
 import { conflictOf, fetched } from "./branch.ts";
-import { fromWriters, readComments } from "./discussion.ts";
+import { accessOf, readComments } from "./discussion.ts";
 import { type Forge, type Found, isOpen } from "./forge.ts";
 import type { Place } from "./place.ts";
 import { aboutChecks, aboutComments, aboutConflict } from "./prompts.ts";
 import type { Comment } from "./protocol.ts";
 import type { Finding } from "./watch-machine.ts";
-import { obstacleOf, verdictsIn } from "./watch-readiness.ts";
-import type { Wake, WatchRecord } from "./watch-record.ts";
+import { approves, obstacleOf, remembered, verdictsIn } from "./watch-readiness.ts";
+import type { StoredRecord, Wake, WatchRecord } from "./watch-record.ts";
 
 const MAX_COMMENTS_PER_PROMPT = 30;
 /** How many poll intervals a new commit is given for its checks to appear, once it has one and while it has none. */
@@ -57,31 +57,40 @@ export class Observer {
     return found;
   }
 
-  async assess(found: Found, label: string, record: WatchRecord, pollMs: number): Promise<Finding> {
+  async assess(found: Found, label: string, stored: StoredRecord, pollMs: number): Promise<Finding> {
+    const record = stored.read();
     if (!isOpen(found)) return { kind: "over", status: endOf(found, label) };
     if (await this.#lags(found, record))
       return { kind: "waiting", note: { label: `${label} waits for checks` }, isNews: false };
     const { discussion } = this.forge;
     const comments = discussion ? await readComments(discussion, found.number) : [];
     const handled = new Set(record.handled);
+    const earlier = remembered(record.earlier, found, comments);
+    if (JSON.stringify(earlier) !== JSON.stringify(record.earlier)) await stored.update({ earlier });
     const conflict =
       found.conflicts === false ? undefined : await conflictOf(this.#context, this.#cwd, this.place, found);
-    const wake = await this.#wakeFor(found, label, comments, handled, conflict);
+    const { feedback, verdicts, unverified } = await this.#byAccess(comments, handled);
+    const wake = await this.#wakeFor(found, label, { feedback, verdicts }, handled, conflict);
     if (wake) return { kind: "problem", wake };
 
     const seen = JSON.stringify([found, comments.length]);
     const isNews = seen !== this.#seen;
     this.#seen = seen;
-    const verdicts = discussion ? await fromWriters(discussion, verdictsIn(comments)) : [];
-    const approvals = verdicts.filter(({ verdict }) => verdict === "approved");
+    const approvals = verdicts.filter((one) => approves(one, found));
+    const age = this.#now() - this.#head.since;
+    const isFresh = age < pollMs * GRACE[found.checks.length > 0 ? "some" : "none"];
+    const mayLackChecks = found.checks.length === 0 && !isFresh;
     const note = obstacleOf({
       label,
       found,
       verdicts,
       conflicts: Boolean(conflict?.files.length),
       unanswered: record.commentedOn === found.head && approvals.every(({ id }) => handled.has(id)),
-      isFresh: this.#now() - this.#head.since < pollMs * GRACE[found.checks.length > 0 ? "some" : "none"],
-      wasReviewAsked: Boolean(found.hasReviewers) || comments.some(({ verdict }) => verdict === "asked"),
+      unverified,
+      isFresh,
+      isOverdue: age >= pollMs * GRACE.none,
+      ...earlier,
+      hadChecks: earlier.hadChecks || (mayLackChecks && Boolean(await this.forge.hasChecks?.(found.base))),
     });
     if (note) return { kind: "waiting", note, isNews };
     const ready =
@@ -107,25 +116,35 @@ export class Observer {
     return false;
   }
 
-  async #newComments(comments: readonly Comment[], handled: ReadonlySet<string>): Promise<Comment[]> {
+  /** Sorts the new comments and the verdicts by whether their authors have write access. */
+  async #byAccess(
+    comments: readonly Comment[],
+    handled: ReadonlySet<string>,
+  ): Promise<Record<"feedback" | "verdicts" | "unverified", Comment[]>> {
     const { discussion } = this.forge;
     const unseen = comments.filter((one) => asksForWork(one) && !handled.has(one.id) && !this.#ignored.has(one.id));
-    const counting = discussion ? await fromWriters(discussion, unseen) : [];
-    for (const one of unseen) if (!counting.includes(one)) this.#ignored.add(one.id);
-    return counting.slice(0, MAX_COMMENTS_PER_PROMPT);
+    const verdicts = verdictsIn(comments);
+    const all = [...unseen, ...verdicts];
+    const access = discussion && (await accessOf(discussion, all));
+    const whose = (canWrite: boolean | undefined) => (one: Comment) => access?.get(one.author) === canWrite;
+    for (const { id } of unseen.filter(whose(false))) this.#ignored.add(id);
+    return {
+      feedback: unseen.filter(whose(true)).slice(0, MAX_COMMENTS_PER_PROMPT),
+      verdicts: verdicts.filter(whose(true)),
+      unverified: all.filter(whose(undefined)),
+    };
   }
 
   /** All that is new goes into one prompt. */
   async #wakeFor(
     { head, base, checks }: Found,
     label: string,
-    all: readonly Comment[],
+    { feedback: comments, verdicts }: Record<"feedback" | "verdicts", readonly Comment[]>,
     handled: ReadonlySet<string>,
     conflict: { source: string; files: string[] } | undefined,
   ): Promise<Wake | undefined> {
     const idOf = (what: string): string => `${head} ${what}`;
     const failed = checks.filter(({ state, name }) => state === "failed" && !handled.has(idOf(`check ${name}`)));
-    const comments = await this.#newComments(all, handled);
     const parts: Omit<Wake, "commentedOn">[] = [];
     if (conflict?.files.length && !handled.has(idOf("conflict")))
       parts.push({
@@ -147,7 +166,7 @@ export class Observer {
         message: "Address review comments",
         text: aboutComments(comments),
         // An approval that is not among these is a later one.
-        about: [...comments, ...verdictsIn(all).filter(({ verdict }) => verdict === "approved")].map(({ id }) => id),
+        about: [...comments, ...verdicts.filter(({ verdict }) => verdict === "approved")].map(({ id }) => id),
       });
     const [first] = parts;
     if (!first) return undefined;

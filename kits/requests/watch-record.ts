@@ -15,6 +15,9 @@ const wake = z.object({
 });
 export type Wake = z.infer<typeof wake>;
 
+const earlier = z.object({ hadChecks: z.boolean(), failedChecks: z.array(z.string()), wasReviewAsked: z.boolean() });
+export type Earlier = z.infer<typeof earlier>;
+
 /** All that a watch needs to go on after a restart. */
 export const watchRecord = z.extend(watchOptions, {
   startedAt: z.number(),
@@ -39,8 +42,15 @@ export const watchRecord = z.extend(watchOptions, {
   prompt: z.optional(z.object({ id: z.string(), cause: z.string(), text: z.string() })),
   handled: z.array(z.string()),
   commentedOn: z.optional(z.string()),
+  /** What the request has had at some time. The forge forgets these with the next commit or review. */
+  earlier: z.optional(earlier),
   round: z.int(),
   costAtStart: z.optional(z.number()),
   ending: z.optional(z.object({ status: z.optional(z.custom<KitStatus>()) })),
 });
 export type WatchRecord = z.infer<typeof watchRecord>;
+
+export interface StoredRecord {
+  read(): WatchRecord;
+  update(change: Partial<WatchRecord>): Promise<void>;
+}

@@ -1,40 +1,20 @@
-// One thread's watch: its stored record, and the effects of its machine.
-import { type KitStatus, messageOf, Prompt, readOnce, Refusal, Statechart, threadAt } from "tau/kit";
-import { Folder, services } from "tau/kit/host";
+// One thread's watch: its stored record, its status, and the prompts that it sends.
+import { type KitStatus, Prompt, Refusal, Statechart, threadAt } from "tau/kit";
+import { services } from "tau/kit/host";
 import { type Actor, toPromise } from "xstate";
-import { cancel, costOf, fire, limitReached, quoted } from "../triggers/host-api.ts";
-import { fetched, type ThreadBranch } from "./branch.ts";
-import { readComments, requireDiscussion } from "./discussion.ts";
-import { type Forge, type Found, isOpen } from "./forge.ts";
-import { HttpError } from "./http.ts";
-import type { Place } from "./place.ts";
+import { cancel, costOf, fire, limitReached } from "../triggers/host-api.ts";
 import { STATUS, type WatchOptions } from "./protocol.ts";
-import { branchOf, commitForRequest, type RequestKit } from "./publishing.ts";
-import { createRequest, planAt, presented } from "./request.ts";
-import { type Finding, type Note, requestWatchMachine, type WatchContext, type WorkEnd } from "./watch-machine.ts";
-import { endOf, Observer } from "./watch-observer.ts";
+import type { RequestKit } from "./publishing.ts";
+import { type Finding, requestWatchMachine, type WatchContext, type WorkEnd } from "./watch-machine.ts";
 import type { Wake, WatchRecord } from "./watch-record.ts";
+import { DUE, over, WatchedRequest } from "./watch-request.ts";
 import { pauseMs, readSettings, type WatchSettings } from "./watch-settings.ts";
-import { isGreen } from "./words.ts";
 
 type Effects = Statechart.EffectsOf<typeof requestWatchMachine>;
 
 /** The statuses that wait for this one, or that say nothing about the thread's work. */
 const UNRELATED = [STATUS, "landing", "schedule", "after"];
 const MAX_HANDLED = 5000;
-const DUE: Finding = { kind: "due" };
-const CHANGED: Finding = { kind: "changed" };
-/** The refusals of a merge that pass by themselves. Gitea has no other way to say what a request waits for. */
-const NOT_YET = /approv|review|status check|try again|was modified|out of date|does not match/i;
-
-const over = (status: KitStatus): Finding => ({ kind: "over", status: { ...status, untilNextTurn: true } });
-
-const waiting = (note: Note): Finding => ({ kind: "waiting", note, isNews: false });
-
-function lacksLocalChanges(label: string): Finding {
-  const detail = `${label} is ready to merge, but its folder has changes that were not pushed.`;
-  return waiting({ label: `${label} lacks local changes`, detail, reason: "review" });
-}
 
 export class Watch implements Effects {
   readonly thread: string;
@@ -42,9 +22,9 @@ export class Watch implements Effects {
   readonly #kit: RequestKit;
   readonly #save: (record: WatchRecord | undefined) => Promise<void>;
   readonly #actor: Actor<typeof requestWatchMachine>;
+  readonly #request: WatchedRequest;
   #record: WatchRecord;
   #settings: WatchSettings;
-  #observer: Observer | undefined;
   #needsUser = false;
   #reported: Promise<unknown> = Promise.resolve();
 
@@ -56,9 +36,13 @@ export class Watch implements Effects {
     save: (record: WatchRecord | undefined) => Promise<void>,
   ) {
     [this.#kit, this.thread, this.#record, this.#settings, this.#save] = [kit, thread, record, settings, save];
+    this.#request = new WatchedRequest(kit, thread, {
+      read: () => this.#record,
+      update: (change) => this.#update(change),
+    });
     const { clock, inspect } = kit.host;
     const pause = (times: number): number =>
-      Math.max(pauseMs(this.#settings, times), kit.forges.traffic.pauseMs(this.#observer?.place.host ?? ""));
+      Math.max(pauseMs(this.#settings, times), kit.forges.traffic.pauseMs(this.#request.host ?? ""));
     this.#actor = Statechart.createActorWith(requestWatchMachine, this, {
       clock,
       input: { merge: record.merge, due: record.due, ending: record.ending, hasRequest: record.request !== undefined },
@@ -172,38 +156,24 @@ export class Watch implements Effects {
   }
 
   async publish(_: unknown, signal: AbortSignal): Promise<Finding> {
-    try {
-      const finding = await (this.#record.request ? this.#pushWork(signal) : this.#create(signal));
-      signal.throwIfAborted();
-      const done = { due: false, prompt: undefined, message: undefined, unattended: undefined, submitted: undefined };
-      if (finding.kind === "changed") await this.#update(done);
-      return finding;
-    } catch (error) {
-      if (!/^The repository's .* hook failed/.test(messageOf(error))) throw error;
-      const text = `A Git hook refused the work.\n\n${quoted("Its output", messageOf(error))}\n\nFix what it reports.`;
-      return { kind: "problem", wake: { cause: "A Git hook failed", text, about: [] } };
-    }
+    const finding = await this.#request.publish(signal);
+    signal.throwIfAborted();
+    const done = { due: false, prompt: undefined, message: undefined, unattended: undefined, submitted: undefined };
+    if (finding.kind === "changed") await this.#update(done);
+    return finding;
   }
 
   async look(): Promise<Finding> {
     // A step that was cut short may have stored a prompt.
     if (this.#record.due) return DUE;
-    try {
-      this.#settings = await readSettings(this.#kit.host.peer);
-      const { observer, found, label } = await this.#find();
-      if (this.#record.merge) requireDiscussion(observer.forge, observer.place.provider, "it cannot merge by itself");
-      return await observer.assess(found, label, this.#record, pauseMs(this.#settings, 0));
-    } catch (error) {
-      // The user may sign in again, or correct the remote.
-      if (Refusal.is(error, "forbidden", "not-found")) this.#observer = undefined;
-      throw error;
-    }
+    this.#settings = await readSettings(this.#kit.host.peer);
+    return this.#request.look(pauseMs(this.#settings, 0));
   }
 
   async prepareWake({ cause, text, message, about, commentedOn }: Wake, signal: AbortSignal): Promise<Finding> {
     const limit = await this.#limitReached(cause);
     if (limit) return limit;
-    const branch = await this.#branch();
+    const branch = await this.#request.branch();
     const { request, pushed, startedAt } = this.#record;
     if (request && !this.#record.due) await branch.catchUp(pushed);
     signal.throwIfAborted();
@@ -227,65 +197,12 @@ export class Watch implements Effects {
     return DUE;
   }
 
-  async mergeBase(_: unknown, signal: AbortSignal): Promise<Finding> {
-    const [{ found, label }, branch] = [await this.#find(), await this.#branch()];
-    if (await branch.hasMoreThan(found.head)) return lacksLocalChanges(label);
-    signal.throwIfAborted();
-    await branch.catchUp(this.#record.pushed);
-    if (await branch.contains(found.base)) return waiting({ label: `${label} cannot be merged yet` });
-    // Stored first, so that the merge is pushed after a crash too.
-    await this.#update({ due: true, submitted: true });
-    await branch.mergeBase(found.base);
-    return DUE;
+  mergeBase(_: unknown, signal: AbortSignal): Promise<Finding> {
+    return this.#request.mergeBase(signal);
   }
 
   merge(head: string, signal: AbortSignal): Promise<Finding> {
-    if (this.#record.checkedTree === undefined) return this.#merge(head, signal);
-    // Otherwise two requests that were checked on the same base could both find it unchanged.
-    const { host, into } = Statechart.required(this.#observer).place;
-    return this.#kit.context.jobs.withLock(`the merges into ${host}/${into}`, () => this.#merge(head, signal));
-  }
-
-  /** Says whether a merge would now give the files that a landing has checked. If not, the landing checks again. */
-  async #isAsChecked({ base, head }: Found): Promise<boolean> {
-    const { checkedTree, pushed } = this.#record;
-    if (checkedTree === undefined) return true;
-    const { context, host } = this.#kit;
-    const branch = await this.#branch();
-    const cwd = Folder.projectOf((await readOnce(host.peer, threadAt(this.thread))).info.cwd);
-    // The landing checks what the folder has.
-    if ((await branch.head()) !== head) await branch.catchUp(pushed);
-    const { commit } = await fetched(context, cwd, branch.place.remotes.into, base);
-    if ((await context.git.at(cwd).trialMerge(commit, head)).tree === checkedTree) return true;
-    if (this.#record.checkedTree === checkedTree) await this.#update({ outdatedTree: checkedTree });
-    return false;
-  }
-
-  async #merge(head: string, signal: AbortSignal): Promise<Finding> {
-    const { observer, found, label } = await this.#find();
-    if (!isOpen(found)) return over(endOf(found, label));
-    if (found.head !== head || !found.checks.every(isGreen)) return waiting({ label: `${label} waits for checks` });
-    // The folder may be gone, or on another branch, and then it holds nothing that the request lacks.
-    const branch = await this.#branch().catch(Refusal.ignore("invalid", "not-found"));
-    if (await branch?.hasMoreThan(head)) return lacksLocalChanges(label);
-    const method = this.#record.method ?? (await observer.forge.about()).methods[0];
-    if (!method) throw new Refusal("forbidden", "You do not have permission to merge in this repository.");
-    if (!(await this.#isAsChecked(found))) return waiting({ label: `${label} waits for the landing's check` });
-    signal.throwIfAborted();
-    try {
-      await observer.forge.merge(found, method);
-    } catch (error) {
-      const detail = error instanceof HttpError ? error.message : "";
-      if (/behind/.test(detail)) return { kind: "behind", head, note: { label: `Updating ${label}` }, isNews: false };
-      if (!NOT_YET.test(detail)) throw error;
-      return waiting({
-        label: /approv/i.test(detail) ? `${label} waits for approval` : `${label} cannot be merged yet`,
-        detail,
-      });
-    }
-    // A forge that merges in the background shows it only later.
-    const { found: after } = await this.#find();
-    return isOpen(after) ? waiting({ label: `Merging ${label}` }) : over(endOf(after, label));
+    return this.#request.merge(head, signal);
   }
 
   async finish(status: KitStatus | undefined): Promise<void> {
@@ -326,94 +243,4 @@ export class Watch implements Effects {
       ? undefined
       : over({ state: "failed", label: "The watch gave up", detail: `${cause}. ${limit}`, reason });
   }
-
-  async #branch(): Promise<ThreadBranch> {
-    const branch = await branchOf(this.#kit, this.thread);
-    const watched = this.#record.request?.branch ?? branch.place.branch;
-    if (branch.place.branch !== watched)
-      throw new Refusal(
-        "invalid",
-        `The thread's folder is no longer on ${watched}. Switch back to continue the watch.`,
-      );
-    return branch;
-  }
-
-  async #find(): Promise<{ observer: Observer; found: Found; label: string }> {
-    const { host, context, forges, summaries } = this.#kit;
-    const { number, label, branch } = Statechart.required(this.#record.request);
-    if (!this.#observer) {
-      const cwd = Folder.projectOf((await readOnce(host.peer, threadAt(this.thread))).info.cwd);
-      const place = await forges.locate(cwd, branch);
-      this.#observer = new Observer(context, cwd, place, await forges.connect(place), () => host.clock.now());
-    }
-    const observer = this.#observer;
-    const found = await observer.find(number);
-    summaries.note(this.thread, presented(found, observer.place.provider.sigil));
-    return { observer, found, label };
-  }
-
-  async #push(branch: ThreadBranch, signal: AbortSignal): Promise<void> {
-    signal.throwIfAborted();
-    await branch.push();
-    await this.#update({ pushed: await branch.head() });
-  }
-
-  async #pushWork(signal: AbortSignal): Promise<Finding> {
-    const { found, label } = await this.#find();
-    if (!isOpen(found)) {
-      const status = endOf(found, label);
-      return over({ ...status, detail: `${status.detail} The changes of the last turn were not pushed.` });
-    }
-    const branch = await this.#branch();
-    signal.throwIfAborted();
-    await branch.commit(this.#record.message);
-    await branch.catchUp(this.#record.pushed);
-    await this.#push(branch, signal);
-    return CHANGED;
-  }
-
-  async #create(signal: AbortSignal): Promise<Finding> {
-    const branch = await this.#branch();
-    const { place } = branch;
-    const forge = await this.#kit.forges.connect(place);
-    if (this.#record.merge) requireDiscussion(forge, place.provider, "it cannot merge by itself");
-    let found = await forge.find();
-    signal.throwIfAborted();
-    if (!found || !isOpen(found)) {
-      if (!(await commitForRequest(branch, forge)))
-        return over({ state: "passed", label: `No changes, so no ${place.provider.noun}` });
-      const { base, title, body } = await planAt(place, forge);
-      await this.#update({ creating: true });
-      await this.#push(branch, signal);
-      signal.throwIfAborted();
-      await createRequest({ peer: this.#kit.host.peer, thread: this.thread }, place, forge, {
-        base,
-        title,
-        body,
-        draft: false,
-      });
-      found = await forge.find();
-      if (!found || !isOpen(found))
-        throw new Refusal("failed", `The server does not list the new ${place.provider.noun} yet.`);
-      await this.#update(await adopted(place, forge, found, false));
-      return CHANGED;
-    }
-    await this.#update(await adopted(place, forge, found, !this.#record.creating));
-    return this.#pushWork(signal);
-  }
-}
-
-/** What a watch stores about its request. With `isOld`, the comments that it has so far wake nobody. */
-export async function adopted(
-  place: Place,
-  forge: Forge,
-  found: Found,
-  isOld: boolean,
-): Promise<Pick<WatchRecord, "request" | "handled" | "pushed">> {
-  const { number, head } = found;
-  const earlier = isOld && forge.discussion ? await readComments(forge.discussion, number) : [];
-  const request = { number, label: `${place.provider.sigil}${number}`, branch: place.branch };
-  const tracking = `refs/remotes/${place.remotes.from}/${place.branch}`;
-  const pushed = (await place.runGit(["rev-parse", "--quiet", "--verify", tracking])) || head;
-  return { request, handled: earlier.map(({ id }) => id), pushed };
 }

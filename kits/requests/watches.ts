@@ -5,8 +5,9 @@ import { isOpen } from "./forge.ts";
 import type { ShownWatch, WatchOptions } from "./protocol.ts";
 import { branchOf, type RequestKit } from "./publishing.ts";
 import { type WatchRecord, watchRecord } from "./watch-record.ts";
+import { adopted } from "./watch-request.ts";
 import { DEFAULT_SETTINGS, readSettings } from "./watch-settings.ts";
-import { adopted, Watch } from "./watch.ts";
+import { Watch } from "./watch.ts";
 
 const STORED = "watch/";
 const STOPPED: KitStatus = {

@@ -121,7 +121,8 @@ export async function commitEverything(
   repository.refuseDuringOperation(await repository.gitFolder());
   const { paths, untracked } = await everyChangeIn(repository);
   if (paths.length === 0) return;
-  const secret = untracked.find((path) => LIKELY_SECRET.test(path));
+  const staged = ["diff-index", "--cached", "--diff-filter=A", "--name-only", "-z", await repository.head(), "--"];
+  const secret = [...untracked, ...(await repository.paths(...staged))].find((path) => LIKELY_SECRET.test(path));
   if (secret)
     throw new Refusal(
       "invalid",

@@ -35,6 +35,7 @@ HTTP_PORT = ${port}
 ROOT_URL = http://127.0.0.1:${port}/
 OFFLINE_MODE = true
 DISABLE_SSH = true
+LFS_START_SERVER = true
 [database]
 DB_TYPE = sqlite3
 SQLITE_JOURNAL_MODE = WAL
@@ -92,7 +93,8 @@ export class Gitea {
       body: JSON.stringify(body),
     });
     const text = await response.text();
-    if (!response.ok) throw new Error(`${method} ${path} was answered with ${response.status}: ${text}`);
+    if (!response.ok)
+      throw new Error(`${method} ${path} was answered with ${response.status}: ${text}`, { cause: response.status });
     return text ? JSON.parse(text) : undefined;
   }
 

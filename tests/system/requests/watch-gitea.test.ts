@@ -1,9 +1,12 @@
+import { chmodSync } from "node:fs";
 import { expect } from "vitest";
 import { readComments, reply } from "../../../kits/requests/discussion.ts";
+import { canWrite } from "../../../kits/requests/gitea-access.ts";
 import { gitea as provider } from "../../../kits/requests/gitea.ts";
+import { HttpError } from "../../../kits/requests/http.ts";
 import { toolsOf } from "../../../kits/requests/tools.ts";
 import { type Gitea, withGitea } from "../../support/gitea.ts";
-import { journey } from "../../support/journey.ts";
+import { bash, journey } from "../../support/journey.ts";
 import { running } from "../../support/scripted-model.ts";
 
 /** Plays the CI service, a reviewer and a stranger, each of whom acts once on every new commit. */
@@ -101,5 +104,95 @@ journey(
     expect((await readComments(discussion!, number)).filter(({ own }) => own)).toMatchObject([
       { body: `@colleague, in reply to ${typo.url}:\n\nFixed, thanks.` },
     ]);
+  },
+);
+
+journey(
+  "a watch mends a failed hook, takes in other commits, and merges only the commit that is green and approved",
+  async ({ box }) => {
+    box.write(`${box.project}/.gitattributes`, "*.bin filter=lfs diff=lfs merge=lfs -text\n");
+    const gitea = await withGitea(box, { "tau.requests/pollSeconds": 0.2 });
+    box.git("lfs", "install", "--skip-repo");
+    await gitea.api("POST", "branch_protections", {
+      rule_name: "main",
+      enable_push: true,
+      block_on_outdated_branch: true,
+    });
+    await gitea.status(box.git("rev-parse", "HEAD").trim(), "success");
+    const hook = `${box.project}/.git/hooks/pre-commit`;
+    box.write(hook, "#!/bin/sh\n! grep TODO notes\n");
+    chmodSync(hook, 0o755);
+    const patience = { timeout: 90_000, interval: 300 };
+    const statusIs = (label: string) =>
+      expect.poll(async () => (await box.json<any>("request", "show", thread)).watch?.label, patience).toBe(label);
+    const head = async () => (await gitea.pulls())[0].head.sha;
+    const addFile = (path: string, branch: string) =>
+      gitea.api("POST", `contents/${path}`, { branch, content: btoa(path) }, "colleague");
+
+    // The first fix is not enough, and the second changes nothing.
+    const fixes = ["echo TODO later > notes", "true"];
+    box.model.on(/A Git hook refused/, (request, answer) =>
+      running(request.results.length > 0 ? "" : fixes.shift()!)(request, answer),
+    );
+    const refused = await box.attempt("run", "--pr", bash("echo TODO > notes"));
+    expect(refused).toMatchObject({ code: 1, stderr: expect.stringContaining("pre-commit hook failed.\nTODO later") });
+    expect(box.model.prompts.filter((prompt) => prompt.includes("A Git hook refused"))).toHaveLength(2);
+    const [{ id: thread }] = await box.json<[{ id: string }]>("threads");
+    const work = (command: string, ...options: string[]) =>
+      box.attempt("run", "--thread", thread, ...options, bash(command));
+
+    expect((await work("echo Done > notes; echo A=1 > .env; git add -A", "--pr")).stderr).toContain(
+      "The new file .env may hold a secret",
+    );
+    expect((await work("git commit -qm Add; git rm -q .env", "--pr")).stderr).toContain("A commit adds .env");
+    expect(await gitea.api("GET", "branches")).toHaveLength(1);
+    expect(await work("git reset -q --soft origin/main", "--pr")).toMatchObject({ code: 0 });
+    const branch = (await gitea.pulls())[0].head.ref;
+
+    await addFile("theirs", branch);
+    const writing = 'use write {"path":"large.bin","content":"In LFS"}';
+    await box.tau("run", "--thread", thread, "--access", "edits", writing);
+    const stored = await fetch(`${gitea.url}/api/v1/repos/owner/widgets/media/large.bin?ref=${branch}`);
+    expect([await stored.text(), await gitea.file("large.bin", branch), await gitea.file("theirs", branch)]).toEqual([
+      "In LFS",
+      expect.stringContaining("oid sha256:"),
+      "theirs",
+    ]);
+
+    await addFile("newer", "main");
+    await gitea.status((await gitea.api("GET", "branches/main")).commit.id, "success");
+    await box.tau("request", "watch", thread, "--merge");
+    await statusIs("#1 lacks checks");
+    await gitea.review(1, "APPROVED");
+    const approved = await head();
+    await gitea.status(approved, "success");
+    await expect.poll(head, patience).not.toBe(approved);
+    expect(await gitea.file("newer", branch)).toBe("newer");
+    await gitea.status(await head(), "success");
+    await statusIs("#1 waits for approval");
+    await gitea.review(1, "APPROVED");
+    await box.tau("wait", thread);
+    expect(await gitea.file("notes")).toBe("Done\n");
+
+    // `colleague` is not an administrator of any of these repositories.
+    const api = (method: string, path: string) =>
+      gitea.api(method, path, undefined, "colleague").then(JSON.stringify, (error) => {
+        throw new HttpError(error.cause, error);
+      });
+    const access = (repo: string, ...users: string[]) => Promise.all(users.map((user) => canWrite(api, repo, user)));
+    await gitea.api("PUT", "collaborators/stranger", { permission: "read" });
+    expect(await access("/repos/owner/widgets", "owner", "stranger")).toEqual([true, false]);
+    await gitea.api("POST", "/orgs", { username: "acme" });
+    await gitea.api("POST", "/orgs/acme/repos", { name: "app" });
+    const addTeam = async (permission: string, ...members: string[]) => {
+      const units = { "repo.code": permission, "repo.pulls": permission };
+      const team = { name: permission, permission, units_map: units, includes_all_repositories: true };
+      const { id } = await gitea.api("POST", "/orgs/acme/teams", team);
+      for (const member of members) await gitea.api("PUT", `/teams/${id}/members/${member}`);
+    };
+    await addTeam("write", "colleague", "admin");
+    expect(await access("/repos/acme/app", "owner", "admin", "stranger")).toEqual([true, true, false]);
+    await addTeam("read", "stranger");
+    expect(await access("/repos/acme/app", "owner", "admin", "stranger")).toEqual([true, true, undefined]);
   },
 );

@@ -1,10 +1,11 @@
 import { expect, test } from "vitest";
 import type { Found } from "../../../kits/requests/forge.ts";
 import { checksOf } from "../../../kits/requests/github-checks.ts";
+import { discussionOn } from "../../../kits/requests/gitlab-discussion.ts";
 import { allPages, replyIn, Traffic } from "../../../kits/requests/http.ts";
 import type { Comment } from "../../../kits/requests/protocol.ts";
 import { presented } from "../../../kits/requests/request.ts";
-import { obstacleOf, type Standing, verdictsIn } from "../../../kits/requests/watch-readiness.ts";
+import { approves, obstacleOf, remembered, type Standing, verdictsIn } from "../../../kits/requests/watch-readiness.ts";
 import { DEFAULT_SETTINGS, pauseMs } from "../../../kits/requests/watch-settings.ts";
 
 const found: Found = {
@@ -91,16 +92,31 @@ test("a list without end is refused, and not taken for complete", async () => {
   await expect(allPages(2, async () => [1, 2])).rejects.toThrow("at most 80");
 });
 
-const reviews = (...given: `${string} ${NonNullable<Comment["verdict"]>}`[]) => ({
-  verdicts: verdictsIn(given.map((one) => ({ author: one.split(" ")[0], verdict: one.split(" ")[1] }) as Comment)),
-});
+/** Each is a reviewer, a verdict, and perhaps the commit that it is about. */
+const reviews = (...given: string[]) => {
+  const parts = given.map((one) => one.split(" "));
+  return {
+    verdicts: verdictsIn(parts.map(([author, verdict, commit]) => ({ author, verdict, commit, at: 2 }) as Comment)),
+  };
+};
 const checked = (state: string) => ({ found: { ...found, checks: [{ name: "ci", state }] } });
 
 test.for([
   [{}, undefined],
   [checked("skipped"), undefined],
   [reviews("ann changes", "ann approved"), undefined],
-  [reviews("ann changes", "ann dismissed"), undefined],
+  [reviews("ann changes", "ann dismissed"), "#4 waits for approval"],
+  [reviews("ann approved abc"), undefined],
+  [reviews("ann approved older"), "#4 waits for approval"],
+  [reviews("ann approved older", "bob approved abc"), undefined],
+  [{ unverified: [{ at: 1 }] }, "review"],
+  [{ unverified: [{ at: 1 }], ...reviews("ann approved") }, undefined],
+  [{ unverified: [{ at: 3 }], ...reviews("ann approved") }, "review"],
+  [{ unverified: [{ at: 1, verdict: "changes" }], ...reviews("ann approved") }, "review"],
+  [{ hadChecks: true }, "#4 waits for checks"],
+  [{ hadChecks: true, isOverdue: true }, "check"],
+  [{ ...checked("passed"), hadChecks: true, failedChecks: ["ci"], isOverdue: true }, undefined],
+  [{ ...checked("passed"), failedChecks: ["ci", "tests"] }, "#4 waits for checks"],
   [reviews("ann changes", "ann asked", "bob approved"), "#4 waits for approval"],
   [{ wasReviewAsked: true }, "#4 waits for approval"],
   [{ wasReviewAsked: true, ...reviews("ann approved") }, undefined],
@@ -113,6 +129,25 @@ test.for([
   [{ found: { ...found, state: "draft" } }, "#4 is a draft"],
   [{ found: { ...found, obstacle: "blocked" } }, "#4 cannot be merged yet"],
 ] as const)("what keeps a request from being merged: %$", ([more, expected]) => {
-  const note = obstacleOf({ label: "#4", found, verdicts: [], ...more } as Standing);
+  const note = obstacleOf({ label: "#4", found, verdicts: [], unverified: [], failedChecks: [], ...more } as Standing);
   expect(note?.reason ?? note?.label).toBe(expected);
+});
+
+test("checks and requests for a review are remembered after the forge has dropped them", () => {
+  const checks = [{ name: "ci", state: "failed" as const }];
+  const first = remembered(undefined, { ...found, checks, hasReviewers: true }, []);
+  expect(remembered(first, found, [])).toEqual({ hadChecks: true, failedChecks: ["ci"], wasReviewAsked: true });
+});
+
+test.for([
+  [["approved this merge request"], true],
+  [["approved this merge request", "added 1 commit"], false],
+  [["approved this merge request", "added 2 commits", "approved this merge request"], true],
+] as const)("on GitLab, an approval after %j counts: %s", async ([history, counts]) => {
+  const user = { id: 1, username: "ann" };
+  const notes = history.map((body, at) => ({ id: at + 1, author: user, body, created_at: "", system: true }));
+  const answers = { discussions: [{ id: "a", notes }], approvals: { approved_by: [{ user }] }, reviewers: [] };
+  const api = async (_: string, path: string) => JSON.stringify(answers[/\/4\/(\w+)/.exec(path)![1]!]);
+  const [approval] = await discussionOn(api, "projects/7").comments(4);
+  expect(approves(approval!, found)).toBe(counts);
 });
