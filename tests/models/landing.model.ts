@@ -11,7 +11,7 @@ const TASKS = ["merge", "check", "advance", "pause", "request", "follow", "mend"
 const fresh = { stage: "waiting", round: 0, canMend: true };
 
 /** Whether the step is the end of that task with that outcome. */
-const gave = ({ on, event }: Step, task: string, is: string) => on(`${task} done`) && event.output.is === is;
+const gave = ({ on, event }: Step, task: string, is: string) => on(`${task} done`) && event.output?.is === is;
 const isCancelled = ({ trace }: Step) => trace("on cancel") !== "";
 const isLate = ({ trace }: Step) => trace("on expired") !== "";
 const goesOn = (step: Step) => !isCancelled(step) && !isLate(step);
