@@ -330,6 +330,7 @@ export class HostCore {
           this.#recalls.check(prompt.id);
           if (this.#table.get(id)) return this.#load(id).ledger.accept(prompt, sender);
           const journal = world.runtimes.get(runtime).journal.create({ id, cwd });
+          const isCapped = !content.access && content.maxAccess === "sandbox";
           world.database.transaction(() => {
             this.#table.add({
               id,
@@ -341,10 +342,11 @@ export class HostCore {
               priority,
               title: titleOf(title ?? content.text),
               updatedAt: world.clock.now(),
-              access: content.access ?? defaultAccessIn(project, runtime, world.settings),
+              access: content.access ?? defaultAccessIn(project, runtime, world.settings, isCapped),
             });
             // The thread has its access already, so the user can still change it if this prompt is held.
-            new Ledger(world.database, world.clock, id).accept({ ...prompt, access: undefined }, sender);
+            const first = { ...prompt, access: undefined, maxAccess: isCapped ? undefined : prompt.maxAccess };
+            new Ledger(world.database, world.clock, id).accept(first, sender);
           });
           // Otherwise the index would replace the title with the first prompt.
           if (title !== undefined) world.runtimes.get(runtime).journal.rename(journal, titleOf(title));

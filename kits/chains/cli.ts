@@ -8,7 +8,7 @@ export default ((cli) => {
     .command("run")
     .option(
       "--after <id>",
-      "wait for this thread to succeed, and start from its work; repeatable. A new thread then runs in the sandbox, unless you pass --access",
+      "wait for this thread to succeed, and start from its work; repeatable. A new thread then runs in the sandbox or with your stricter default, unless you pass --access",
       (id: string, earlier: string[] | undefined) => [...(earlier ?? []), id],
     );
   cli.extendRun(async (run, options: { after?: string[]; worktree?: boolean; base?: string }, peer) => {
@@ -25,7 +25,7 @@ export default ((cli) => {
     if (!run.start) return { ...run, content };
     const isWanted = options.worktree !== false && needsWorktree(rows, run.start.cwd);
     const { ownFolder = isWanted ? inWorktree() : undefined } = run.start;
-    const { access = "sandbox" } = content;
-    return { ...run, start: { ...run.start, ownFolder }, content: { ...content, access } };
+    const maxAccess = content.access ? undefined : "sandbox";
+    return { ...run, start: { ...run.start, ownFolder }, content: { ...content, maxAccess } };
   });
 }) satisfies CliPart;

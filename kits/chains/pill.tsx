@@ -1,6 +1,6 @@
 import { ChevronDown, Link2 } from "lucide-react";
 import { type ReactNode, useEffect } from "react";
-import { counted, type ThreadRow } from "tau/kit";
+import { counted, Prompt, type ThreadRow } from "tau/kit";
 import { Button, type ComposerState, format, Menu, type MenuEntry, useWatched, useWorkbench } from "tau/kit/view";
 import { inWorktree } from "../workspace/protocol.ts";
 import { awaited, type ChainOptions, chainOptions, KIT, needsWorktree } from "./protocol.ts";
@@ -14,7 +14,7 @@ const isWorking = ({ status, queued, statuses = {} }: ThreadRow): boolean =>
   Object.values(statuses).some(({ state }) => state === "running");
 
 /** Chooses the threads that the draft's prompt is to wait for. */
-export default function Pill({ composer: { id, cwd, draft } }: { composer: ComposerState }): ReactNode {
+export default function Pill({ composer: { id, cwd, draft, access: usual } }: { composer: ComposerState }): ReactNode {
   const { drafts, list, peer } = useWorkbench();
   const rows = useWatched(list, (state) => state.rows) ?? [];
   const optionsOf = ({ blocked } = drafts.of(id)): ChainOptions | undefined =>
@@ -39,7 +39,7 @@ export default function Pill({ composer: { id, cwd, draft } }: { composer: Compo
   };
   const add = async (row: ThreadRow): Promise<void> => {
     const added = await awaited(peer, row);
-    const { fresh, access = "sandbox" } = drafts.of(id);
+    const { fresh, access = Prompt.restricts(usual) ? usual : "sandbox" } = drafts.of(id);
     const others = optionsOf()?.after.filter((one) => one.id !== row.id) ?? [];
     drafts.change(id, { blocked: { kit: KIT, options: { after: [...others, added], keepsBase, merges } } });
     if (!fresh) return;

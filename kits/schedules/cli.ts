@@ -45,7 +45,7 @@ export default ((cli) => {
     .command("add")
     .summary("add a schedule")
     .description(
-      "Add a schedule. Each run is a new thread. It works in a new worktree unless you pass --no-worktree, and in the sandbox unless you pass --access.",
+      "Add a schedule. Each run is a new thread. It works in a new worktree unless you pass --no-worktree, and in the sandbox or with your stricter default unless you pass --access.",
     )
     .argument("<name>", "what the schedule is called")
     .argument("<prompt>", "the prompt of each run, or - to read it from standard input")

@@ -11,7 +11,10 @@ import { type Definition, definition, schedules } from "./protocol.ts";
 import { formOf, TimingFields, timingOf } from "./timing-fields.tsx";
 
 const REQUESTS = "tau.requests";
-const ACCESS = Object.fromEntries(AccessLevel.options.map((level) => [level, format.ACCESS_LABELS[level]]));
+const ACCESS = {
+  unset: "Sandbox or stricter default",
+  ...Object.fromEntries(AccessLevel.options.map((level) => [level, format.ACCESS_LABELS[level]])),
+};
 
 function Labelled({ label, children }: { label: string; children: ReactNode }): ReactNode {
   return (
@@ -111,9 +114,9 @@ export function ScheduleDialog({ id: knownId, known }: { id?: string; known?: De
           <Labelled label="Access">
             <Select
               label="Access"
-              value={content.access ?? "sandbox"}
+              value={content.access ?? "unset"}
               options={ACCESS}
-              onChange={(level) => setContent({ ...content, access: AccessLevel.parse(level) })}
+              onChange={(level) => setContent({ ...content, access: AccessLevel.safeParse(level).data })}
             />
           </Labelled>
         </div>

@@ -36,8 +36,7 @@ export class Runs implements RunEffects {
       const { cwd, addedFolders, runtime } = schedule.start;
       const title = `${schedule.name} ${timeIn(schedule.timing.timeZone, run.dueAt)}`;
       const start = { cwd, addedFolders, runtime, title, ownFolder: await this.#ownFolderOf(schedule) };
-      const { access = "sandbox" } = schedule.content;
-      const content = { ...schedule.content, access, unattended: true, background: true };
+      const content = { ...schedule.content, unattended: true, background: true };
       await fire(this.#host, { id: `schedule/${thread}`, thread, cause, content, start });
     }
     const status = { state: "watching", label: run.late ? "Started late" : "Scheduled", detail: `${cause}.` } as const;

@@ -15,8 +15,10 @@ function send(peer: Peer, { id, thread, cause, content, start }: Trigger): Promi
     unattended: true,
     steer: undefined,
   };
-  if (start)
-    return peer.ask(threads, "start", { id: thread, ...start, ...prompt, access: access ?? "sandbox" }, promptIdOf(id));
+  if (start) {
+    const cap = access ? maxAccess : Prompt.stricter("sandbox", maxAccess);
+    return peer.ask(threads, "start", { id: thread, ...start, ...prompt, maxAccess: cap }, promptIdOf(id));
+  }
   // Nobody is there to agree to more access, so a level can only restrict an existing thread.
   const limit = access && Prompt.restricts(access) ? Prompt.stricter(access, maxAccess) : maxAccess;
   return peer.ask(threadAt(thread), "prompt", { ...prompt, access: undefined, maxAccess: limit }, promptIdOf(id));

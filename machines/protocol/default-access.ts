@@ -1,4 +1,4 @@
-import { type AccessLevel, stricter } from "./prompt.ts";
+import { type AccessLevel, restricts, stricter } from "./prompt.ts";
 import { type Levels, resolveSetting } from "./settings.ts";
 
 export interface AccessDefaults {
@@ -18,6 +18,12 @@ export function defaultAccess({ host, withProjectFile, chosen }: AccessDefaults,
   // An Ask first thread runs remembered commands outside the sandbox.
   if (host === "sandbox" && withProjectFile !== "read-only") return host;
   return stricter(host, withProjectFile);
+}
+
+/** For a thread that starts with nobody present. A default that restricts the agent stays, and any other becomes the sandbox. */
+export function withinSandbox({ host, withProjectFile, chosen }: AccessDefaults): AccessDefaults {
+  const capped = (level: AccessLevel): AccessLevel => (restricts(level) ? level : "sandbox");
+  return { host: capped(host), withProjectFile, chosen: chosen && capped(chosen) };
 }
 
 export function accessDefaultsIn(levels: Levels): AccessDefaults {

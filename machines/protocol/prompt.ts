@@ -90,7 +90,10 @@ export const promptFields = {
   ...choiceFields,
   /** The thread takes this access when the prompt runs. */
   access: z.optional(AccessLevel),
-  /** The restriction that it was written under. Without `access`, it runs with the stricter of this and the thread's. */
+  /**
+   * The restriction that it was written under. Without `access`, it runs with the stricter of this and the thread's.
+   * With `sandbox`, a new thread gets the user's default if that restricts the agent, and the sandbox otherwise.
+   */
   maxAccess: z.optional(AccessLevel),
   attachments,
   /** The text is `!command`, or `!!command` to keep the output from the model. */

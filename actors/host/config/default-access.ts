@@ -1,13 +1,16 @@
 import type { Settings } from "../../../machines/host/settings.ts";
-import { defaultAccess } from "../../../machines/protocol/default-access.ts";
+import { defaultAccess, withinSandbox } from "../../../machines/protocol/default-access.ts";
 import type { AccessLevel } from "../../../machines/protocol/prompt.ts";
 import { projectOf } from "../../system/worktree-folders.ts";
 
 /** The access level of a new thread in that folder, if its first prompt names none. */
-export function defaultAccessIn(cwd: string, runtime: string, settings: (project?: string) => Settings): AccessLevel {
+export function defaultAccessIn(
+  cwd: string,
+  runtime: string,
+  settings: (project?: string) => Settings,
+  isCapped: boolean,
+): AccessLevel {
   const { "access.default": host, "access.projects": chosen } = settings();
-  return defaultAccess(
-    { host, withProjectFile: settings(cwd)["access.default"], chosen: chosen[projectOf(cwd)] },
-    runtime,
-  );
+  const defaults = { host, withProjectFile: settings(cwd)["access.default"], chosen: chosen[projectOf(cwd)] };
+  return defaultAccess(isCapped ? withinSandbox(defaults) : defaults, runtime);
 }

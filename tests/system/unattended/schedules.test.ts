@@ -8,7 +8,7 @@ import { withGitea } from "../../support/gitea.ts";
 import { bash, journey } from "../../support/journey.ts";
 import type { Sandbox } from "../../support/sandbox.ts";
 import { PHONE } from "../phone/finger.ts";
-import { commitFirst, rowOf } from "./threads.ts";
+import { commitFirst, detach, rowOf } from "./threads.ts";
 
 const runsOf = (box: Sandbox, name: string) => box.json<any[]>("schedule", "runs", name);
 const ended = (box: Sandbox, name: string) => expect.poll(async () => (await runsOf(box, name))[0]);
@@ -156,4 +156,14 @@ journey("a sandboxed run opens a pull request, and its watch goes on at a usage 
   await gitea.status(pull.head.sha, "failure", "It is red");
   await expect.poll(() => gitea.file("made", pull.head.ref)).toBe("fixed\n");
   expect(await rowOf(box, thread)).toMatchObject({ request: expect.stringMatching(/running|watching/) });
+});
+
+journey("a schedule and a chain keep a stricter default access", async ({ box }) => {
+  box.config({ access: { default: "read-only" } });
+  const first = await detach(box, "Look around");
+  await box.tau("run", "--after", first, bash("touch chained"));
+  await box.tau("schedule", "add", "job", "--cron", "@yearly", bash("touch scheduled"));
+  await box.tau("wait", await box.tau("schedule", "run", "job"));
+  expect(box.model.prompts).toHaveLength(3);
+  expect(["chained", "scheduled"].filter((name) => existsSync(join(box.project, name)))).toEqual([]);
 });

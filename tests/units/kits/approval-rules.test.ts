@@ -8,7 +8,7 @@ import { isSecret, requestApproval, secretsFor, withoutShell } from "../../../ki
 import { RULES_FILE, RuleStore } from "../../../kits/access/rule-store.ts";
 import { lowerOf } from "../../../kits/agents/access.ts";
 import type { ApprovalSubject } from "../../../machines/protocol/approval.ts";
-import { defaultAccess } from "../../../machines/protocol/default-access.ts";
+import { defaultAccess, withinSandbox } from "../../../machines/protocol/default-access.ts";
 import { wasDenied } from "../../../machines/protocol/denials.ts";
 import { AccessLevel, stricter } from "../../../machines/protocol/prompt.ts";
 import type { Answer } from "../../../machines/protocol/question.ts";
@@ -304,6 +304,24 @@ test.each([
   "with the host's default %s, the project file's %s and the user's %s for it, a new thread on %s has %s",
   (host, withProjectFile, chosen, runtime, access) =>
     expect(defaultAccess({ host, withProjectFile, chosen }, runtime)).toBe(access),
+);
+
+test.each([
+  ["default", "default", undefined, "sandbox"],
+  ["full", "full", undefined, "sandbox"],
+  ["read-only", "read-only", undefined, "read-only"],
+  ["ask", "ask", undefined, "ask"],
+  ["edits", "edits", undefined, "edits"],
+  ["full", "full", "edits", "edits"],
+  ["ask", "ask", "full", "sandbox"],
+  ["default", "read-only", undefined, "read-only"],
+  ["default", "edits", undefined, "sandbox"],
+] as const)(
+  "with the host's default %s, the project file's %s and the user's %s for it, a thread that Tau starts has %s",
+  (host, withProjectFile, chosen, access) => {
+    for (const runtime of ["pi", "codex"])
+      expect(defaultAccess(withinSandbox({ host, withProjectFile, chosen }), runtime)).toBe(access);
+  },
 );
 
 test("an agent's own shell is looked through, and a program that only has its name is not", () => {

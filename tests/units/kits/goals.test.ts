@@ -41,7 +41,7 @@ test.each([
 });
 
 test.each([
-  [{ start: { cwd: "/" } }, undefined, ["sandbox", undefined]],
+  [{ start: { cwd: "/" } }, undefined, [undefined, "sandbox"]],
   [{ start: { cwd: "/" } }, "full", ["full", undefined]],
   [{}, "full", [undefined, undefined]],
   [{}, "read-only", [undefined, "read-only"]],
