@@ -3,3 +3,4 @@ export { type CheckResult, runCheck } from "./check.ts";
 export { defaultCheck, limitsIn } from "./settings.ts";
 export { eachMinute, followTurn, isWaiting, MINUTE_MS } from "./follow-turn.ts";
 export { failurePrompt, stalled } from "./rounds.ts";
+export { giveUp, limitTurn } from "./limited-turn.ts";

@@ -1,7 +1,8 @@
 // What a run does to threads and worktrees.
-import { type OwnFolder, Refusal, Statechart, threadAt, threads } from "tau/kit";
+import { type OwnFolder, readOnce, Refusal, settledOf, Statechart, threadAt, threads } from "tau/kit";
 import type { GitContext } from "tau/kit/git";
 import { Folder, type KitHost, services } from "tau/kit/host";
+import { giveUp, limitTurn } from "../goals/host-api.ts";
 import { fire } from "../triggers/host-api.ts";
 import { tearDown, teardownScriptOf } from "../workspace/host-api.ts";
 import { inWorktree, workspace } from "../workspace/protocol.ts";
@@ -11,6 +12,7 @@ import type { RunEffects } from "./scheduler.ts";
 import { describeLateness, timeIn } from "./words.ts";
 
 const threadOf = (run: Run): string => Statechart.required(run.threadId);
+const triggerOf = (thread: string): string => `schedule/${thread}`;
 
 function causeOf({ name, timing: { timeZone } }: Schedule, run: Run): string {
   if (run.askedBy !== undefined) return `The schedule “${name}” was run by hand`;
@@ -37,17 +39,31 @@ export class Runs implements RunEffects {
       const title = `${schedule.name} ${timeIn(schedule.timing.timeZone, run.dueAt)}`;
       const start = { cwd, addedFolders, runtime, title, ownFolder: await this.#ownFolderOf(schedule) };
       const content = { ...schedule.content, unattended: true, background: true };
-      await fire(this.#host, { id: `schedule/${thread}`, thread, cause, content, start });
+      await fire(this.#host, { id: triggerOf(thread), thread, cause, content, start });
     }
     const status = { state: "watching", label: run.late ? "Started late" : "Scheduled", detail: `${cause}.` } as const;
     await peer.ask(services, "set-status", { thread, name: STATUS, status }).catch(Refusal.ignore("not-found"));
   }
 
   async awaitEnd(run: Run, signal: AbortSignal): Promise<Ending> {
-    const { succeeded, reason } = (await this.#host.peer
-      .ask(threadAt(threadOf(run)), "await-settled", {}, undefined, signal)
-      .catch(Refusal.ignore("not-found"))) ?? { succeeded: false, reason: "Its thread was deleted." };
-    return { state: succeeded ? "succeeded" : "failed", reason };
+    const thread = threadOf(run);
+    const stopLooking = limitTurn(this.#host, { thread, trigger: triggerOf(thread) });
+    const ending = await this.#untilOver(thread, signal).finally(stopLooking).catch(Refusal.ignore("not-found"));
+    return ending ?? { state: "failed", reason: "Its thread was deleted." };
+  }
+
+  async #untilOver(thread: string, signal: AbortSignal): Promise<Ending> {
+    const { peer } = this.#host;
+    for (;;) {
+      const { succeeded, reason } = await peer.ask(threadAt(thread), "await-settled", {}, undefined, signal);
+      if (succeeded) return { state: "succeeded" };
+      const { info } = await readOnce(peer, threadAt(thread));
+      // It has gone on in the meantime.
+      if (!settledOf(info)) continue;
+      // A prompt that waits for other threads would still start once they succeed, perhaps beside the next run.
+      if (info.blocked) await giveUp(peer, thread, "Could not start", reason ?? "It was blocked.");
+      return { state: "failed", reason };
+    }
   }
 
   /** Returns whether the run had worktrees, and all of them are gone. */

@@ -8,7 +8,7 @@ import { withGitea } from "../../support/gitea.ts";
 import { bash, journey } from "../../support/journey.ts";
 import type { Sandbox } from "../../support/sandbox.ts";
 import { PHONE } from "../phone/finger.ts";
-import { commitFirst, detach, rowOf } from "./threads.ts";
+import { commitFirst, detach, reasonFor, rowOf } from "./threads.ts";
 
 const runsOf = (box: Sandbox, name: string) => box.json<any[]>("schedule", "runs", name);
 const ended = (box: Sandbox, name: string) => expect.poll(async () => (await runsOf(box, name))[0]);
@@ -158,7 +158,7 @@ journey("a sandboxed run opens a pull request, and its watch goes on at a usage 
   expect(await rowOf(box, thread)).toMatchObject({ request: expect.stringMatching(/running|watching/) });
 });
 
-journey("a schedule and a chain keep a stricter default access", async ({ box }) => {
+journey("a schedule and a chain keep a stricter default access, and a failed run stays over", async ({ box }) => {
   box.config({ access: { default: "read-only" } });
   const first = await detach(box, "Look around");
   await box.tau("run", "--after", first, bash("touch chained"));
@@ -166,4 +166,13 @@ journey("a schedule and a chain keep a stricter default access", async ({ box })
   await box.tau("wait", await box.tau("schedule", "run", "job"));
   expect(box.model.prompts).toHaveLength(3);
   expect(["chained", "scheduled"].filter((name) => existsSync(join(box.project, name)))).toEqual([]);
+
+  box.model.on("Break", (_, reply) => reply.fail(400, "The request is odd."));
+  await box.attempt("run", "--thread", first, "Break");
+  await box.tau("schedule", "add", "after", "--cron", "@yearly", "--after", first, "Too late");
+  const run = await box.tau("schedule", "run", "after");
+  await ended(box, "after").toMatchObject({ state: "failed", reason: expect.stringContaining("did not succeed") });
+  await box.tau("run", "--thread", first, "Mend it");
+  expect(await box.transcript(run)).toEqual(["held: Too late"]);
+  expect(await reasonFor(box, run)).toBe("failed");
 });
