@@ -1,6 +1,6 @@
 import { Refusal, Statechart, threadAt, threads, type ThreadView } from "tau/kit";
 import type { GitContext } from "tau/kit/git";
-import type { JobKind, KitHost } from "tau/kit/host";
+import { type JobKind, type KitHost, services } from "tau/kit/host";
 import { eachMinute, failurePrompt, followTurn, isWaiting, limitsIn, MINUTE_MS, stalled } from "../goals/host-api.ts";
 import { chooseMachine } from "../remote-work/api.ts";
 import { cancel, fire, limitReached, promptIdOf } from "../triggers/host-api.ts";
@@ -46,7 +46,7 @@ export class RunningEntrant implements Statechart.EffectsOf<typeof entrantMachin
     const hasCheck = race.shown.check !== "";
     this.actor = Statechart.createActorWith(entrantMachine, this, {
       input: {
-        stage: stage === "asking" ? "working" : stage,
+        stage: stage === "asking" || (stage === "checking" && work.isSending) ? "working" : stage,
         problem,
         verdict,
         hasCheck,
@@ -84,6 +84,7 @@ export class RunningEntrant implements Statechart.EffectsOf<typeof entrantMachin
   }
 
   stopThread(): void {
+    if (this.work.isSending) this.takeBack();
     // A thread that no longer exists does not need to be stopped.
     this.place()
       .then(({ peer }) => peer.ask(threadAt(this.shown.thread), "stop", {}))
@@ -92,6 +93,7 @@ export class RunningEntrant implements Statechart.EffectsOf<typeof entrantMachin
   }
 
   async awaitTurn(_: unknown, signal: AbortSignal): Promise<void> {
+    if (this.work.isSending) await this.#sendRound();
     let view = await this.#follow(signal, false);
     // Nobody watches a race, so an entrant continues after one interruption, such as a restart.
     if (view.info.outcome?.kind === "interrupted" && this.#race.shown.expiresAt === undefined) {
@@ -143,22 +145,33 @@ export class RunningEntrant implements Statechart.EffectsOf<typeof entrantMachin
   /** Gives the entrant another round with the check's output, unless a goal would give up here. */
   async handBack(problem: string | undefined, signal: AbortSignal): Promise<boolean> {
     const { thread, output, workMs, round = 1 } = this.shown;
-    const { cwd, check, rounds } = this.#race.shown;
+    const { cwd, rounds } = this.#race.shown;
     const { peer } = await this.place();
     const failure = { problem, output, changed: this.work.isUnchanged ? 0 : 1 };
     const limits = await limitsIn(this.#deps.peer, cwd, rounds);
     const loop = { thread, limits, round, startedAt: 0, now: workMs, costAtStart: 0 };
     if (stalled([this.work.lastFailure ?? {}, failure]) ?? (await limitReached(peer, loop))) return false;
     signal.throwIfAborted();
-    this.work.lastFailure = failure;
+    Object.assign(this.work, { lastFailure: failure, isSending: true });
     this.show({ round: round + 1 });
-    await this.#keeper.save();
-    const prompt = failurePrompt(check, failure, { round: round + 1, rounds: limits.rounds });
     const failed = this.#deps.logged("An entrant could not be given another round");
-    return (await fire({ peer }, { ...this.#trigger, ...prompt }).catch(failed)) !== undefined;
+    return (await this.#sendRound().catch(failed)) !== undefined;
+  }
+
+  /** Safe to repeat. Resolves with the prompt's id. */
+  async #sendRound(): Promise<string> {
+    const { check, rounds = 1 } = this.#race.shown;
+    const prompt = failurePrompt(check, this.work.lastFailure ?? {}, { round: this.shown.round ?? 1, rounds });
+    try {
+      await this.#keeper.save();
+      return await fire(await this.place(), { ...this.#trigger, ...prompt });
+    } finally {
+      this.work.isSending = undefined;
+    }
   }
 
   takeBack(): void {
+    this.work.isSending = undefined;
     const trigger = this.#trigger;
     this.place()
       .then(({ peer }) => cancel(peer, trigger))
@@ -223,7 +236,21 @@ export class RunningEntrant implements Statechart.EffectsOf<typeof entrantMachin
   }
 
   show(changes: Partial<Entrant>): void {
+    const hadFailed = this.shown.verdict === "failed";
     Object.assign(this.shown, changes);
+    if (hadFailed !== (this.shown.verdict === "failed")) this.#reportCheck();
     this.#keeper.changed();
+  }
+
+  /** The entrant's turn has completed, so without a status the inbox would call it finished. */
+  #reportCheck(): void {
+    const { thread, machine, verdict, problem } = this.shown;
+    if (machine) return;
+    const failed = { state: "failed", reason: "check", label: "Check failed", untilNextTurn: true } as const;
+    const status = verdict === "failed" ? { ...failed, detail: problem?.slice(0, 1000).toWellFormed() } : undefined;
+    this.#deps.peer
+      .ask(services, "set-status", { thread, name: "race-check", status })
+      .catch(Refusal.ignore("not-found"))
+      .catch(this.#deps.logged("An entrant's status could not be set"));
   }
 }

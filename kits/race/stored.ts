@@ -18,6 +18,8 @@ const work = z.object({
   isUnchanged: z.optional(z.boolean()),
   /** The failed check that its latest round began with. */
   lastFailure: z.optional(z.object({ problem: z.optional(z.string()), output: z.string(), changed: z.int() })),
+  /** Its latest round has been counted, but that round's prompt may not have been sent. */
+  isSending: z.optional(z.boolean()),
   /** Its thread has been deleted for good. */
   erased: z.optional(z.boolean()),
 });

@@ -1,9 +1,12 @@
 // The real Race kit in the real host core, on a real repository. Each race begins where its agents' turns have ended.
 import { existsSync } from "node:fs";
+import { threads as threadList } from "tau/kit";
+import { serve } from "tau/kit/host";
 import { expect, test } from "vitest";
 import { KitRecords } from "../../../actors/host/platform/records.ts";
 import { isRunning, type Race, raceAt, races, winnerOf } from "../../../kits/race/protocol.ts";
 import type { StoredRace } from "../../../kits/race/stored.ts";
+import { triggers } from "../../../kits/triggers/protocol.ts";
 import { JobHost } from "../../simulation/job-host.ts";
 
 const CHECK = 'echo "The sum is $(head -1 sum)"; echo run > report; [ "$(head -1 sum)" = 4 ]';
@@ -56,7 +59,7 @@ async function raceOf(check: string, ...commands: string[]) {
 const kept = ({ entrants }: Race) => entrants.map((entrant) => entrant.kept === true);
 
 test("the entrant whose check passes wins, a failure stays one entrant's, and Keep applies only the agent's work", async () => {
-  const { host, ended, ask } = await raceOf(CHECK, sum(3), sum(4), `false; ${sum(4)}`);
+  const { host, threads, ended, ask } = await raceOf(CHECK, sum(3), sum(4), `false; ${sum(4)}`);
   const race = await ended();
   expect(race.entrants).toMatchObject([
     { stage: "judged", verdict: "failed", output: "The sum is 3\n" },
@@ -64,6 +67,9 @@ test("the entrant whose check passes wins, a failure stays one entrant's, and Ke
     { stage: "failed", verdict: undefined, problem: "No credit.", changes: { files: 1 } },
   ]);
   expect(winnerOf(race)).toBe(race.entrants[1]);
+  const reasonOf = async (id: string) =>
+    (await host.ask(threadList, "rows", { ids: [id] }))[0]!.statuses?.["race-check"]?.reason;
+  await expect.poll(() => Promise.all(threads.map(reasonOf)), patience).toEqual(["check", undefined, undefined]);
   expect(await ask("diff", 2)).toContain("\n-5\n+4\n");
 
   host.sh("sed -i s/9/mine/ sum; git add sum");
@@ -85,6 +91,20 @@ test("the winner is the quickest entrant that passed and changed something, once
   expect(winnerAmong(entrant(4), ...losers, entrant(3))).toBe(3);
   expect(winnerAmong(...losers)).toBeUndefined();
   expect(winnerAmong(entrant(1), entrant(2, { stage: "checking" }))).toBeUndefined();
+});
+
+test("a round that was counted before a crash is sent after it, and is not counted again", async () => {
+  const { host, ended, restart } = await raceOf(CHECK, sum(4), sum(4));
+  await ended();
+  const fired: unknown[] = [];
+  host.standIns["tau.triggers"] = serve(triggers.protocol, { fire: ({ cause }) => String(fired.push(cause)) });
+  await restart(({ shown, works }) => {
+    shown.rounds = 3;
+    Object.assign(shown.entrants[0]!, { stage: "checking", verdict: undefined, round: 2 });
+    Object.assign(works[0]!, { isSending: true, lastFailure: { output: "The sum is 3", changed: 1 } });
+  });
+  expect((await ended()).entrants[0]).toMatchObject({ round: 2, verdict: "passed" });
+  expect(fired).toEqual(["The check failed (round 2 of 3)"]);
 });
 
 test("checks run one at a time", async () => {
