@@ -1,6 +1,6 @@
 // Decides whether a thread needs the user, and why.
 import type { ThreadRow } from "tau/kit";
-import { KIT as LIMITS } from "../limits/protocol.ts";
+import { KIT as LIMITS, STATUS as FALLBACK } from "../limits/protocol.ts";
 import { activeAt, isUnread, shelfOf } from "../thread-rail/host-api.ts";
 import type { Marks } from "../thread-rail/protocol.ts";
 import { type InboxItem, REASONS } from "./protocol.ts";
@@ -39,6 +39,8 @@ function needsOf(row: ThreadRow, { marks, now }: Facts): Need[] {
       ? [{ reason, detail: detail ?? label, at: Math.max(since, at === row.updatedAt ? 0 : at), status: name }]
       : [],
   );
+  // Its work has gone back to the thread that it came from.
+  if (status === "limited" && statuses[FALLBACK]?.state === "passed") return needs;
   const running = Object.values(statuses).filter(({ state }) => state === "running");
   // A kit that took the thread over after its turn ended, as one that waits for a limit's reset does, carries it on.
   if (status !== "idle" && !running.some((kit) => kit.at >= row.updatedAt || kit.kit === LIMITS))

@@ -14,6 +14,8 @@ import { Successors } from "./successors.ts";
 
 /** Nobody reads this summary before it is sent, so it can be longer than the one in a draft. */
 const RECAP_LENGTH = 40_000;
+/** Keeps a limited successor out of the inbox. The first thread goes on, or is in the inbox itself. */
+const HANDED_BACK: KitStatus = { state: "passed", label: "Handed back", untilNextTurn: true };
 
 export interface Episodes {
   of(thread: string): Episode;
@@ -124,6 +126,7 @@ export class Fallback implements Statechart.EffectsOf<typeof fallbackMachine> {
     if (settled?.outcome && settled.outcome.kind !== "stopped") {
       // That agent is limited too, or cannot work. A prompt that stayed in its queue could later run beside this thread.
       await cancel(peer, triggerOf(step));
+      if (settled.outcome.kind === "limited") await this.#show(HANDED_BACK, successor);
       return false;
     }
     if (settled?.succeeded) await this.#successors.save({ id: successor, knowsUpTo: limit?.lastPrompt });
@@ -191,8 +194,8 @@ export class Fallback implements Statechart.EffectsOf<typeof fallbackMachine> {
     return successorAccess(info, runtime, network !== "any");
   }
 
-  #show(status: KitStatus | undefined): Promise<void> {
-    const change = { thread: this.#thread, name: STATUS, status };
+  #show(status: KitStatus | undefined, thread = this.#thread): Promise<void> {
+    const change = { thread, name: STATUS, status };
     return this.#host.peer.ask(services, "set-status", change).catch(Refusal.ignore("not-found"));
   }
 

@@ -20,7 +20,8 @@ export default (async (host) => {
   return [
     actors.of(() => served),
     turnHooks.of({
-      begin: async () => {},
+      begin: async ({ thread, turn }) =>
+        (await loading)?.turnBegins(thread, turn).catch(host.logged("A handover could not be ended")),
       end: (thread, outcome) =>
         turnEnds(thread, outcome?.kind).catch(host.logged("A usage limit could not be handled")),
     }),

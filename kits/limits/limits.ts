@@ -70,17 +70,32 @@ export class Limits implements Episodes {
       await peer.ask(services, "set-status", { thread, name: STATUS, status: { ...known, untilNextTurn: true } });
   }
 
+  /** A new prompt takes the work back, so that two agents never work in one folder. Resolves once the other has stopped. */
+  async turnBegins(thread: string, turn: string): Promise<void> {
+    if (!this.#mayHandOver(thread)) return;
+    const { queue } = await readOnce(this.#host.peer, threadAt(thread));
+    if (queue.some(({ id, shell }) => id === turn && shell)) return;
+    this.stop(thread);
+    await this.#lastIsOver(thread);
+    // If this turn reaches the limit too, the same agent may take over again.
+    await this.write(thread, { tried: [], resets: 0 });
+  }
+
   stop(thread: string): void {
     this.#actors.get(thread)?.send({ type: "stop" });
   }
 
   /** Waits for the handling of the last limit to end, unless that waits for this turn or for another thread. */
   async #lastIsOver(thread: string): Promise<boolean> {
+    if (this.#mayHandOver(thread)) return false;
     const actor = this.#actors.get(thread);
-    const snapshot = actor?.getSnapshot();
-    if (snapshot?.matches({ limited: "handedOver" }) || snapshot?.matches({ limited: "choosing" })) return false;
     if (actor) await toPromise(actor);
     return true;
+  }
+
+  #mayHandOver(thread: string): boolean {
+    const snapshot = this.#actors.get(thread)?.getSnapshot();
+    return (["choosing", "handedOver"] as const).some((limited) => snapshot?.matches({ limited }));
   }
 
   #start(thread: string): void {

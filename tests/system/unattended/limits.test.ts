@@ -112,5 +112,26 @@ journey("a successor's cost counts for the goal, and its later reset is not wait
   isPiLimited = true;
   await detach(box, "--thread", thread, "Paint the gate");
   await expect.poll(async () => (await rowOf(box, thread)).statuses.fallback.label).toBe("Waiting for the reset");
-  expect((await box.json<any[]>("threads")).map(({ fallback }) => fallback)).toEqual([undefined, "running"]);
+  expect((await box.json<any[]>("threads")).map(({ fallback }) => fallback)).toEqual(["passed", "running"]);
+  expect(await box.json("inbox")).toEqual([]);
+});
+
+journey("a prompt during a handover stops the other agent first", async ({ box }) => {
+  Object.assign(box.env, { HTTPS_PROXY: box.model.url, NO_PROXY: "127.0.0.1" });
+  codex.setUp(box);
+  await box.tau("limits", "--fallback", "scripted/first");
+  let handovers = 0;
+  const statuses = async () => (await box.json<any[]>("threads")).map(({ status }) => status);
+  box.model.on(/./, async ({ model }, reply) => {
+    if (model !== "first") return codex.limit(reply, Math.floor(Date.now() / 1000) + 3600);
+    reply.say("Painting.");
+    if (++handovers === 1) await new Promise(() => {});
+  });
+  const thread = await detach(box, "--runtime", "codex", "Paint the fence");
+  await expect.poll(() => handovers).toBe(1);
+  // The first handover never ends by itself, so the second one can only follow its stop.
+  await detach(box, "--thread", thread, "Make it green");
+  await box.tau("wait", thread);
+  expect([handovers, await statuses()]).toEqual([2, ["idle", "idle"]]);
+  expect(box.model.prompts.at(-1)).toContain("Make it green");
 });
