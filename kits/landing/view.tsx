@@ -43,7 +43,13 @@ export default [
     run: (workbench, row) => land(workbench, [row]),
     runOnSeveral: land,
   }),
-  panels.of({ id: "landing", title: "Landing queue", icon: PlaneLanding, View: deferred(() => import("./panel.tsx")) }),
+  panels.of({
+    id: "landing",
+    title: "Landing queue",
+    icon: PlaneLanding,
+    narrow: true,
+    View: deferred(() => import("./panel.tsx")),
+  }),
   aboveComposer.of({ id: "landing", needs: "write", View: CardOfThread }),
   inboxReasons.of({
     status: STATUS,

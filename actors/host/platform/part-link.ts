@@ -20,7 +20,8 @@ export interface CallContext {
 const PING_MS = 3000;
 
 export interface PartLinkOptions {
-  readonly name: string;
+  /** Who its questions are shown to be from. */
+  readonly asker: string;
   /** The host's actors, as far as the kit may reach them. */
   readonly directory: Directory;
   /** Whether anything waits on the part. */
@@ -47,10 +48,7 @@ export class PartLink {
         const context = this.#calls.get(call);
         if (!context) throw new Refusal("not-found", "That call has ended.");
         context.asking(true);
-        // The gate that applies the access level asks on the agent's behalf, so its cards name no kit.
-        return context
-          .ask(question, this.offers?.enforcesAccess ? "" : options.name)
-          .finally(() => context.asking(false));
+        return context.ask(question, options.asker).finally(() => context.asking(false));
       },
       published: ({ path, event, state }) => this.relays.published(path, event, state),
     });

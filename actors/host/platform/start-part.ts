@@ -72,7 +72,8 @@ export function startPart(
     hung: () => void,
   ): PartLink =>
     new PartLink(channel, {
-      name,
+      // A bundled kit asks on the agent's behalf, so its name would tell the user nothing.
+      asker: built === undefined ? "" : name,
       closed,
       hung,
       busy,
