@@ -2,6 +2,7 @@
 import { type KitStatus, Prompt, Refusal, Statechart, threadAt } from "tau/kit";
 import { services } from "tau/kit/host";
 import { type Actor, toPromise } from "xstate";
+import { limitTurn } from "../goals/host-api.ts";
 import { cancel, costOf, fire, limitReached } from "../triggers/host-api.ts";
 import { STATUS, type WatchOptions } from "./protocol.ts";
 import type { RequestKit } from "./publishing.ts";
@@ -140,7 +141,12 @@ export class Watch implements Effects {
       signal.throwIfAborted();
       await fire(host, { id: prompt.id, thread, cause: prompt.cause, content: { text: prompt.text } });
     }
-    const settled = await host.peer.ask(threadAt(thread), "await-settled", { except: UNRELATED }, undefined, signal);
+    const { costAtStart } = this.#record;
+    const stopLooking =
+      prompt && limitTurn(host, { thread, trigger: prompt.id, costAtStart, dollars: this.#settings.dollars });
+    const settled = await host.peer
+      .ask(threadAt(thread), "await-settled", { except: UNRELATED }, undefined, signal)
+      .finally(stopLooking);
     if (settled.succeeded || this.#record.submitted) return "succeeded";
     return this.#record.unattended && settled.outcome?.reason === Prompt.HOST_STOPPED ? "cut-off" : "failed";
   }

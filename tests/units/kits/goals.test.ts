@@ -35,7 +35,7 @@ test.each([
   [{ round: 1, now: 60_000, costAtStart: 5 }, "The limit of 1 minute was reached."],
   [{ round: 1, now: 0, costAtStart: 3 }, "The cost limit of $2.00 was reached."],
 ])("a loop at %o has reached the limit: %s", async (loop, sentence) => {
-  const peer = { ask: async () => ({ cost: 5 }) };
+  const peer = { ask: async (_to: unknown, type: string) => (type === "usage" ? { cost: 5 } : 0) };
   const limits = { rounds: 3, minutes: 1, dollars: 2 };
   expect(await limitReached(peer as never, { thread: "t", limits, startedAt: 0, ...loop })).toBe(sentence);
 });
