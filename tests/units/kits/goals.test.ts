@@ -96,7 +96,8 @@ test.each([
   const state = { info: { phase: "working", turnPrompt: OWN_TURN, ...thread }, queue: [] };
   const peer = {
     watch: () => ({ current: { status: "ready", state }, subscribe: () => () => {}, close() {} }),
-    ask: async (_to: unknown, type: string) => (type === "stop" ? stops.push((clock.now() - start) / 60_000) : thread),
+    ask: async (_to: unknown, type: string) =>
+      type === "stop" ? stops.push((clock.now() - start) / 60_000) : type === "usage" ? thread : 0,
   };
   const limits = { rounds: 2, minutes: 3, dollars: 20 };
   const shown: any = { id: "g", thread: "t", stage: "working", round: 2, limits, results: [{ round: 1 }], ...fields };
