@@ -71,7 +71,7 @@ journey("the new-thread screen chains a prompt, which keeps waiting when it is e
   expect(await tau.button("Skip setup").count()).toBe(0);
   await audit(tau, "waiting thread");
   await tau.button("Edit the prompt").click();
-  await tau.button("After Build the API").waitFor();
+  await tau.button("Starts after Build the API").waitFor();
   await tau.say("Write its docs");
   await tau.button("Start without them").waitFor();
   // A waiting thread takes no run slot.
