@@ -38,7 +38,7 @@ test("a sub-agent on a remote host asks for approval, and its report and a stop 
   await tau.says('Send the project to desk, and have "maker" work there?');
   await tau.button("Allow once").click();
   await tau.shows(/Its access is "ask".*It works in a copy on desk/);
-  await page.getByRole("region", { name: "Approval" }).getByText("from maker").waitFor();
+  await page.getByRole("region", { name: "Approval" }).getByText("by maker").waitFor();
   await tau.button("1 agent working").click();
   await row("Needs you").getByText("on desk").waitFor();
   await tau.button("Allow once").click();

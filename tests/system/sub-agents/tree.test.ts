@@ -64,7 +64,7 @@ journey(
     await page.evaluate(LOOKING_AWAY);
     await tau.say("Tidy the parser");
     const approval = page.getByRole("region", { name: "Approval" });
-    await approval.getByText("from lead › writer").waitFor({ timeout: 90_000 });
+    await approval.getByText("by lead › writer").waitFor({ timeout: 90_000 });
     await expect.poll(() => page.evaluate("notices")).toContain("lead › writer needs you: Run this command?");
     await row("writer", "Needs you").waitFor();
     await row("lead", "Waiting for sub-agents").waitFor();
