@@ -13,7 +13,8 @@ export default defineConfig({
   cacheDir: inRoot(".cache/vitest"),
   resolve: { alias },
   test: {
-    maxWorkers: 2,
+    // Journeys spend part of their time waiting, so a third worker keeps two cores busy.
+    maxWorkers: 3,
     projects: [
       {
         extends: true,

@@ -193,7 +193,7 @@ journey(
       delete box.env[variable];
     }
     await box.host("--safe");
-    await expect((await reach(box)).run("update")).rejects.toThrow(/not on|no kit/i);
+    await expect((await reach(box)).run("update")).rejects.toThrow(/turned off|no kit/i);
     expect(sources.requests.filter((url) => url.endsWith(".tgz"))).toEqual([]);
   },
 );
