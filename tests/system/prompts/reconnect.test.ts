@@ -94,7 +94,7 @@ journey("a prompt for a removed remote host or a deleted thread moves to a new d
       [`${prefix}tau.outbox.${item.id}`, JSON.stringify(item)],
     );
     await tau.page.reload();
-    await tau.says(/Not (sent|confirmed)/);
+    await tau.says(/Not sent|not confirmed/);
     await tau.button("Edit").click();
     await draftIs(tau, text);
     expect(tau.page.url()).toMatch(/\?draft=[\w-]+$/);
