@@ -20,7 +20,7 @@ journey(
       await tau.say("No room");
       await tau.shows(/Not sent: .*full/);
       release();
-      await tau.shows("cannot be saved");
+      await tau.shows("could not be saved");
       rmSync(filler);
       await tau.button("Send again").click();
       await tau.shows("You said: No room");

@@ -158,6 +158,11 @@ journey(
     await box.tau("wait", red);
     expect([await merged(), await files()]).toEqual([[false, true], ["red"]]);
     await gitea.review(1, "APPROVED");
+    // The fix is a new commit, which needs an approval of its own.
+    await expect
+      .poll(async () => gitea.file("teal", (await gitea.pulls())[0].head.sha), { timeout: 120_000 })
+      .toBeDefined();
+    await gitea.review(1, "APPROVED");
     await box.tau("wait", green);
     expect([await merged(), await files()]).toEqual([
       [true, true],

@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { landings } from "../../../kits/landing/protocol.ts";
+import { usageLimits } from "../../../kits/limits/protocol.ts";
 import { requests } from "../../../kits/requests/protocol.ts";
 import { type Trigger, triggers } from "../../../kits/triggers/protocol.ts";
 import { Refusal } from "../../../machines/protocol/refusal.ts";
@@ -19,6 +20,7 @@ function project(agent: (trigger: Trigger, cwd: string) => unknown = () => {}) {
   host.standIns["tau.triggers"] = serve(triggers.protocol, {
     fire: (trigger) => (fired.push(trigger), agent(trigger, host.table.get(trigger.thread)!.cwd), trigger.id),
   });
+  host.standIns["tau.limits"] = serve(usageLimits.protocol, { "cost-of-successors": () => 0 } as never);
   const thread = async (id: string, work: string, more = {}) => {
     const cwd = await host.worktree(id, more);
     host.sh(work, cwd);
