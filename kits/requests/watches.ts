@@ -112,6 +112,8 @@ export class Watches {
       );
     this.#announce();
     watch.ended.catch(logged("A watch has failed"));
+    // Otherwise `tau wait` could return before the first look at the forge has reported anything.
+    if (isNew && record.merge) watch.reportWork();
     await watch.start();
   }
 

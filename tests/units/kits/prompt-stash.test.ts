@@ -17,7 +17,7 @@ function device(room = Infinity) {
 test("when storage is full, the draft stays in the composer", () => {
   const full = device(1);
   full.drafts.change("a", { text: "Words" });
-  expect(() => stashDraft(full, "a", 1)).toThrow("no room");
+  expect(() => stashDraft(full, "a", 1)).toThrow("storage is full");
   expect([new Drafts(full.storage).of("a").text, stashed(full)]).toEqual(["Words", []]);
 });
 
