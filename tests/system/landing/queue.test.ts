@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { landings } from "../../../kits/landing/protocol.ts";
-import { usageLimits } from "../../../kits/limits/protocol.ts";
+import { limits as usageLimits } from "../../../kits/limits/protocol.ts";
 import { requests } from "../../../kits/requests/protocol.ts";
 import { type Trigger, triggers } from "../../../kits/triggers/protocol.ts";
 import { Refusal } from "../../../machines/protocol/refusal.ts";
