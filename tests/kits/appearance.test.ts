@@ -28,7 +28,7 @@ journey(
     await installKit(box, "mint", { "styles.css": ":root { --ground: rgb(220 245 230); }" });
     await installKit(box, "sepia", { "styles.css": ":root { --ground: rgb(240 230 210); }" });
     await css("body", "background-color").toBe("rgb(240, 230, 210)");
-    await set("Colour theme", "Tau's own");
+    await set("Colour theme", "Tau's default");
     await css("body", "background-color").toBe("rgb(252, 251, 249)");
     await set("Colour theme", "mint");
     await css("body", "background-color").toBe("rgb(220, 245, 230)");
