@@ -5,27 +5,9 @@ import { connect, getCACertificates, type TLSSocket } from "node:tls";
 import { WebSocket } from "ws";
 import { HOST_KEY_NAME } from "../../machines/protocol/network.ts";
 import { Refusal } from "../../machines/protocol/refusal.ts";
-import type { Channel } from "../../transports/channel.ts";
 import { nodeSocketChannel, SOCKET_OPTIONS } from "../../transports/node-socket.ts";
 import { pinOf } from "../system/key-pin.ts";
-
-const HANDSHAKE_MS = 8000;
-
-/** Verify by the host's key, by certificate chain and name, or not at all if a pairing's digits check the key. */
-export type Check = { readonly pin: string } | "ca" | "learn";
-
-export interface DialProblem {
-  readonly kind: "unreachable" | "key-changed" | "untrusted";
-  /** A sentence for the user. */
-  readonly message: string;
-}
-
-export interface Dialled extends Channel {
-  /** The pin of the host's key, set before the first packet. It is absent with a CA check, or without TLS. */
-  readonly key: string | undefined;
-  /** Why the dial failed. It is set before the channel reports that it has closed. */
-  readonly problem: DialProblem | undefined;
-}
+import { type Check, type Dialled, type DialProblem, dialProblem, HANDSHAKE_MS } from "./dialer.ts";
 
 function connectTls({ hostname, port }: URL, check: Check): TLSSocket {
   const host = hostname.replace(/^\[|\]$/g, "");
@@ -60,7 +42,7 @@ export function dial(origin: string, check: Check): Dialled {
       const shown = socket.getPeerX509Certificate();
       key = shown && pinOf(shown.publicKey);
       if (key !== undefined && (check === "learn" || key === check.pin)) return;
-      problem = { kind: "key-changed", message: `The host at ${url.host} presented a different key than expected.` };
+      problem = dialProblem("key-changed", url);
       socket.destroy();
     });
   };
@@ -70,10 +52,7 @@ export function dial(origin: string, check: Check): Dialled {
     ...(/^(https|wss):$/.test(url.protocol) && { createConnection }),
   });
   socket.on("error", ({ message }) => {
-    problem ??=
-      check === "ca" && secure?.authorizationError
-        ? { kind: "untrusted", message: `The certificate at ${url.host} is not trusted: ${message}.` }
-        : { kind: "unreachable", message: `No host answers at ${url.host}: ${message}.` };
+    problem ??= dialProblem(check === "ca" && secure?.authorizationError ? "untrusted" : "unreachable", url, message);
   });
   return {
     ...nodeSocketChannel(socket),
@@ -86,7 +65,6 @@ export function dial(origin: string, check: Check): Dialled {
   };
 }
 
-/** Decides how to verify an address that has no pin: a proxy only by CA, and a host by the key that it shows. */
 export async function checkFor(origin: string): Promise<"ca" | "learn"> {
   const socket = connectTls(linkAt(origin), "ca");
   try {

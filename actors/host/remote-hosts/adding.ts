@@ -1,3 +1,4 @@
+import { leadsToSameHost } from "../../../machines/client/link/direct-route.ts";
 import {
   addingRemoteHosts,
   type Attempt,
@@ -20,11 +21,10 @@ interface Running {
   readonly stop: AbortController;
 }
 
-/** Anyone can claim an id. A known id needs the same key, or the same address if a certificate or SSH proves that address. */
+/** Anyone can claim an id, so a known id must come by the route that proved it. */
 function isSameHost(known: Route, route: Route): boolean {
   if (known.kind === "ssh") return route.kind === "ssh" && route.target === known.target;
-  if (route.kind === "ssh") return false;
-  return known.pin === undefined ? known.places[0]?.url === route.places[0]?.url : known.pin === route.pin;
+  return route.kind === "direct" && leadsToSameHost(known, route);
 }
 
 export function serveAdding(remoteHosts: RemoteHosts, { clock, environment, identity }: RemoteHostsOptions): Served {

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import { withEndpoints } from "../../../machines/client/link/direct-route.ts";
 import { linkStatusOf } from "../../../machines/host/remote-host-link.ts";
 import type { Inspect } from "../../../machines/inspection/actor-tree.ts";
 import type { Clock } from "../../../machines/protocol/clock.ts";
@@ -7,8 +8,8 @@ import { Refusal } from "../../../machines/protocol/refusal.ts";
 import { type RemoteHostInfo, machines, splitRelayed } from "../../../machines/protocol/remote-hosts.ts";
 import { Feed } from "../../../transports/feed.ts";
 import { nobodyAt, serve, type Served } from "../../../transports/served.ts";
-import { RemoteHostLink } from "./link.ts";
-import { readRemoteHosts, type Role, type SavedRemoteHost, withEndpoints, writeRemoteHosts } from "./saved.ts";
+import { RemoteHostLink } from "../../client/remote-host-link.ts";
+import { readRemoteHosts, type Role, type SavedRemoteHost, writeRemoteHosts } from "./saved.ts";
 
 const ROLES = ["owner", "companion"] as const;
 const NO_EVENTS = { messages: {} };
@@ -130,7 +131,11 @@ export class RemoteHosts {
         const { route } = this.#find(role, id);
         return route.kind === "ssh"
           ? (await import("./ssh.ts")).openSsh(route, "pipe", await environment(), signal)
-          : (await import("./direct.ts")).openDirect(route, signal);
+          : (await import("../../client/direct.ts")).openDirect(
+              (await import("../../client/dial.ts")).dial,
+              route,
+              signal,
+            );
       },
       // Where that fails, the addresses stay as they were.
       online: () =>

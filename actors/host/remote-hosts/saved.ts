@@ -1,27 +1,9 @@
 import writeFileAtomic from "write-file-atomic";
 import * as z from "zod/mini";
-import { keyPin } from "../../../machines/protocol/network.ts";
+import { directRoute } from "../../../machines/client/link/direct-route.ts";
 import { messageOf, Refusal } from "../../../machines/protocol/refusal.ts";
 import { remoteHostId } from "../../../machines/protocol/remote-hosts.ts";
 import { readSmallFile } from "../../system/small-file.ts";
-
-export const MAX_PLACES = 16;
-
-const place = z.object({ url: z.string(), ca: z.boolean() });
-/** An address, and whether it is verified by a certificate rather than by the key. */
-export type Place = z.infer<typeof place>;
-
-/** The first place is the address at which the remote host was added. */
-const directRoute = z.object({ kind: z.literal("direct"), places: z.array(place), pin: z.optional(keyPin) });
-export type DirectRoute = z.infer<typeof directRoute>;
-
-/** Replaces the addresses that the remote host announced earlier with these. It cannot change its key this way. */
-export function withEndpoints({ places, pin }: DirectRoute, endpoints: readonly Place[]): DirectRoute {
-  const named = endpoints
-    .filter(({ url, ca }) => url.startsWith("https://") && url !== places[0]?.url && (ca || pin !== undefined))
-    .map(({ url, ca }) => ({ url, ca }));
-  return { kind: "direct", places: [...places.slice(0, 1), ...named].slice(0, MAX_PLACES), pin };
-}
 
 const sshRoute = z.object({ kind: z.literal("ssh"), target: z.string(), tau: z.optional(z.string()) });
 export type SshRoute = z.infer<typeof sshRoute>;

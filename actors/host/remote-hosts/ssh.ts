@@ -5,8 +5,8 @@ import { SSH_MARK } from "../../../machines/protocol/adding-remote-hosts.ts";
 import { Refusal } from "../../../machines/protocol/refusal.ts";
 import type { Channel } from "../../../transports/channel.ts";
 import { streamChannel } from "../../../transports/stream.ts";
+import { LinkFault } from "../../client/link-fault.ts";
 import { onChildEnd } from "../../system/child-end.ts";
-import { LinkFault } from "./fault.ts";
 import type { SshRoute } from "./saved.ts";
 
 /** Narrow, because an ssh_config may hand the user and the host to a shell, as `%r` and `%h`. */

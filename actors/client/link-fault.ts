@@ -1,5 +1,5 @@
-import { Refusal } from "../../../machines/protocol/refusal.ts";
-import type { RemoteHostRefusal } from "../../../machines/protocol/remote-hosts.ts";
+import { Refusal } from "../../machines/protocol/refusal.ts";
+import type { RemoteHostRefusal } from "../../machines/protocol/remote-hosts.ts";
 
 /** Why a link to a remote host could not be opened. */
 export class LinkFault extends Refusal {

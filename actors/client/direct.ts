@@ -1,8 +1,7 @@
-import { setTimeout as sleep } from "node:timers/promises";
-import type { Channel, ChannelListener } from "../../../transports/channel.ts";
-import { type Check, dial } from "../../client/dial.ts";
-import { LinkFault } from "./fault.ts";
-import type { DirectRoute, Place } from "./saved.ts";
+import type { DirectRoute, Place } from "../../machines/client/link/direct-route.ts";
+import type { Channel, ChannelListener } from "../../transports/channel.ts";
+import type { Check, Dialer } from "./dialer.ts";
+import { LinkFault } from "./link-fault.ts";
 
 /** Each address has this much of a head start on the next. */
 const STAGGER_MS = 250;
@@ -13,8 +12,16 @@ export interface Opened extends Channel {
   readonly key: string | undefined;
 }
 
+/** Ends early if `signal` aborts. */
+function pause(ms: number, signal: AbortSignal): Promise<void> {
+  return new Promise((passed) => {
+    const timer = setTimeout(passed, ms);
+    signal.addEventListener("abort", () => passed(clearTimeout(timer)));
+  });
+}
+
 /** Resolves once the other end has passed the check. Nothing but an empty packet has been sent by then. */
-function openAt(place: Place, check: Check, signal: AbortSignal): Promise<Opened> {
+function openAt(dial: Dialer["dial"], place: Place, check: Check, signal: AbortSignal): Promise<Opened> {
   signal.throwIfAborted();
   const dialled = dial(place.url, check);
   const close = (): void => dialled.close();
@@ -42,12 +49,16 @@ function openAt(place: Place, check: Check, signal: AbortSignal): Promise<Opened
 }
 
 /** Opens the first of the addresses that answers. `signal` also closes it. Without a pin, any key is accepted. */
-export async function openDirect({ places, pin }: DirectRoute, signal: AbortSignal): Promise<Opened> {
+export async function openDirect(
+  dial: Dialer["dial"],
+  { places, pin }: DirectRoute,
+  signal: AbortSignal,
+): Promise<Opened> {
   const stops = places.map(() => new AbortController());
   const attempts = places.map(async (place, index) => {
     const own = AbortSignal.any([signal, (stops[index] as AbortController).signal]);
-    await sleep(index * STAGGER_MS, undefined, { signal: own });
-    return openAt(place, place.ca ? "ca" : pin === undefined ? "learn" : { pin }, own);
+    await pause(index * STAGGER_MS, own);
+    return openAt(dial, place, place.ca ? "ca" : pin === undefined ? "learn" : { pin }, own);
   });
   try {
     const opened = await Promise.any(attempts);

@@ -1,18 +1,14 @@
 import { type Actor, waitFor } from "xstate";
-import { createActorWith, type EffectsOf } from "../../../machines/effects.ts";
-import {
-  isDialling,
-  type RemoteHostLinkEvent,
-  remoteHostLinkMachine,
-} from "../../../machines/host/remote-host-link.ts";
-import type { Clock } from "../../../machines/protocol/clock.ts";
-import { type Frame, PROTOCOL_VERSION } from "../../../machines/protocol/frames.ts";
-import { type HostIdentity, hostIdentity, network } from "../../../machines/protocol/network.ts";
-import { messageOf, Refusal } from "../../../machines/protocol/refusal.ts";
-import type { Channel } from "../../../transports/channel.ts";
-import { Link } from "../../../transports/link.ts";
-import { Relay } from "../../../transports/relay.ts";
-import { LinkFault } from "./fault.ts";
+import { createActorWith, type EffectsOf } from "../../machines/effects.ts";
+import { isDialling, type RemoteHostLinkEvent, remoteHostLinkMachine } from "../../machines/host/remote-host-link.ts";
+import type { Clock } from "../../machines/protocol/clock.ts";
+import { type Frame, PROTOCOL_VERSION } from "../../machines/protocol/frames.ts";
+import { type HostIdentity, hostIdentity, network } from "../../machines/protocol/network.ts";
+import { messageOf, Refusal } from "../../machines/protocol/refusal.ts";
+import type { Channel } from "../../transports/channel.ts";
+import { Link } from "../../transports/link.ts";
+import { Relay } from "../../transports/relay.ts";
+import { LinkFault } from "./link-fault.ts";
 
 const IDENTITY_DEADLINE_MS = 30_000;
 
