@@ -22,6 +22,8 @@ const DEBIAN = {
   direnv: "direnv",
   "git-crypt": "git-crypt",
   "git-lfs": "git-lfs",
+  "firefox-esr": "firefox-esr",
+  WebKitWebDriver: "webkit2gtk-driver",
 };
 /** The same for what is not on the PATH. */
 const FILES = {
@@ -63,3 +65,4 @@ export const powerShell = (): string => fromCondaForge("powershell", "7.6.6", "p
 export const mise = (): string => fromCondaForge("mise", "2026.4.3");
 /** Debian's would install a service. */
 export const caddy = (): string => fromCondaForge("caddy", "2.11.2");
+export const geckodriver = (): string => fromCondaForge("geckodriver", "0.37.1");
