@@ -6,7 +6,6 @@ export { StoredRecords, StoredValue } from "../machines/client/device/device-sto
 export { useLock, whileWritable } from "./access.ts";
 export { attach } from "./composer/attachments.ts";
 export { chipDetails, contextKinds, referenceSources } from "./composer/slots.ts";
-export { type ComposerState } from "./composer/state.ts";
 export { Markdown } from "./markdown/markdown.tsx";
 export { useThreadWatch } from "./threads/use-thread-watch.ts";
 export { useActor, useConfig, useLoaded, useSlot, useStore, useWatched } from "./hooks.ts";
@@ -20,12 +19,12 @@ export {
   runtimeNotes,
   runtimeSwitch,
 } from "./models/slots.ts";
-export { type PaletteRow, paletteSources } from "./palette/slots.ts";
-export { type KitLife, kitState } from "./platform/kit-state.ts";
+export { paletteSources } from "./palette/slots.ts";
+export { kitState } from "./platform/kit-state.ts";
 export { Button } from "./primitives/button.tsx";
 export { deferred } from "./primitives/deferred.tsx";
 export { Callout, CodeSpans, Empty, Skeleton, Spinner } from "./primitives/feedback.tsx";
-export { Menu, type MenuEntry } from "./primitives/menu.tsx";
+export { Menu } from "./primitives/menu.tsx";
 export { MiddleTruncate } from "./primitives/middle-truncate.tsx";
 export { Swipeable } from "./shell/touch-pieces.ts";
 export {
@@ -58,14 +57,14 @@ export {
   userKeymap,
 } from "./slots.ts";
 export { openPanel } from "./stage/actions.ts";
-export { documentSource, panels, stageBar, type StageOwner, tabKinds } from "./stage/slots.ts";
+export { documentSource, panels, stageBar, tabKinds } from "./stage/slots.ts";
 export { reviseWork, useWorkRevision } from "./stage/use-work-revision.ts";
 export { ProjectMark } from "./threads/project-mark.tsx";
 export { projectPlaces, remoteIcon } from "./threads/slots.ts";
 export { useWorkbench, type Workbench } from "./workbench.ts";
 export { highlight } from "./markdown/highlight.ts";
 export { Later } from "./primitives/later.tsx";
-export { Region, type RegionView } from "./primitives/region.tsx";
+export { Region } from "./primitives/region.tsx";
 export { toolLabels, turnFooters } from "./transcript/slots.ts";
 export { addedFolderMakers } from "./threads/slots.ts";
 export { useAddedFolder } from "./threads/use-thread-watch.ts";

@@ -11,7 +11,6 @@ export { Images } from "./transcript/images.tsx";
 export { ProjectTrust } from "./settings/pages/trust-row.tsx";
 export { AddProvider } from "./settings/pages/provider-list.tsx";
 export { GrantDialog } from "./platform/grant-dialog.tsx";
-export { KitRow } from "./platform/kit-row.tsx";
 export { SearchField } from "./settings/search-field.tsx";
 export { models as modelRows } from "./palette/choice-rows.tsx";
 export { addingRemoteHosts } from "../machines/protocol/adding-remote-hosts.ts";

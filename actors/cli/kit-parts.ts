@@ -27,7 +27,10 @@ export interface RunFolder {
 const STREAMS = { print, printJson, printList, printTable, readStandardInput, tell, write };
 const FORMATS = { formatTime, oneLine, quotedPath };
 
-/** What a kit's CLI part is given: the means to add commands and reach the host, and to `print`, `tell` and read its input. */
+/**
+ * What the default export of a kit's CLI part is given: the means to add commands and reach the host, and to `print`,
+ * `tell` and read its input. That function only declares commands, because `tau --help` calls it too.
+ */
 export interface Cli extends Readonly<typeof STREAMS & typeof FORMATS> {
   /** Returns the top-level command of that name, and creates it if Tau has none. The manifest's `commands` must list it. */
   readonly command: (name: string) => Command;
@@ -45,9 +48,6 @@ export interface Cli extends Readonly<typeof STREAMS & typeof FORMATS> {
   /** Returns the id of the one thread whose id starts with that text. */
   readonly threadId: (start: string) => Promise<string>;
 }
-
-/** The default export of a kit's CLI part. It only declares commands, because `tau --help` calls it too. */
-export type CliPart = (cli: Cli) => void;
 
 export interface KitCommands {
   readonly id: string;
@@ -83,7 +83,7 @@ export async function addCommandsOfKits(
     try {
       const part = await kit.load();
       if (typeof part !== "function") throw new Error("Its CLI part must export a function as its default.");
-      (part as CliPart)({ ...cli, ...STREAMS, ...FORMATS, command, takeRunOptions });
+      (part as (cli: Cli) => void)({ ...cli, ...STREAMS, ...FORMATS, command, takeRunOptions });
     } catch (error) {
       // One broken kit must not take Tau's own commands with it.
       tell(oneLine(`The kit ${kit.id} could not add its commands. ${messageOf(error)}`));

@@ -1,8 +1,6 @@
 // `tau/kit/agent`: what a worker part needs to drive an agent's program.
 export { describeAddedFolders } from "../../machines/host/added-folders.ts";
 export { unknownEvent } from "../../machines/host/unknown-events.ts";
-export type { AgentEvent, AgentPrompt, PastEvent } from "../../machines/protocol/agent.ts";
-export { describeChange } from "./agent/diffs.ts";
 export type { AgentHost, Driver } from "./agent/driver.ts";
 export { defineAgent } from "./agent/serve.ts";
 

@@ -1,4 +1,3 @@
 // `tau/kit/cli`: what a kit's CLI part may use, besides the `Cli` that it is given.
 export { settingsOf } from "../../machines/protocol/settings.ts";
-export type { Run } from "../cli/run-options.ts";
-export type { Cli, CliPart } from "../cli/kit-parts.ts";
+export type { Cli } from "../cli/kit-parts.ts";

@@ -1,7 +1,8 @@
-import { type AccessLevel, Approval, type Peer, threadAt } from "tau/kit";
-import { type Call, Git, Folder, services } from "tau/kit/host";
+import { Approval, type Peer, threadAt } from "tau/kit";
+import { Folder, Git, services } from "tau/kit/host";
+import type { Call } from "../common/host-api.ts";
 import { needsOf } from "./coverage.ts";
-import { describeGrant, type Grant } from "./protocol.ts";
+import { type AccessLevel, describeGrant, type Grant } from "./protocol.ts";
 import { RuleStore } from "./rule-store.ts";
 import { listSecrets } from "./secrets.ts";
 

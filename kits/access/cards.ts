@@ -2,8 +2,8 @@
 import { existsSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { Approval, Patch } from "tau/kit";
-import type { Call } from "tau/kit/host";
 import * as z from "zod/mini";
+import type { Call } from "../common/host-api.ts";
 import type { Card } from "./approvals.ts";
 import { filesMeantBy } from "./paths.ts";
 

@@ -1,5 +1,6 @@
 import { Approval, Refusal } from "tau/kit";
-import { actors, type Call, gates, type HostPart, observers, serve, services } from "tau/kit/host";
+import { actors, gates, type HostPart, observers, serve, services } from "tau/kit/host";
+import type { Call } from "../common/host-api.ts";
 import { requestApproval } from "./approvals.ts";
 import { approvalFor } from "./cards.ts";
 import { approvalRules } from "./protocol.ts";

@@ -1,6 +1,5 @@
 import { Trash2 } from "lucide-react";
 import { type ReactNode, useCallback, useState } from "react";
-import type { AccessLevel } from "tau/kit";
 import {
   Button,
   Callout,
@@ -13,7 +12,7 @@ import {
   useWorkbench,
 } from "tau/kit/view";
 import { Select, SettingRow, SettingsSection, TextInput, useSetting } from "tau/kit/widgets";
-import { approvalRules, describeGrant, LEVEL_DETAILS, type Rule } from "./protocol.ts";
+import { type AccessLevel, approvalRules, describeGrant, LEVEL_DETAILS, type Rule } from "./protocol.ts";
 
 const LABELS = format.ACCESS_LABELS;
 

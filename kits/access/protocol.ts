@@ -1,5 +1,8 @@
-import { type AccessLevel, repeatable } from "tau/kit";
+import { Prompt, repeatable } from "tau/kit";
 import * as z from "zod/mini";
+
+export const AccessLevel = Prompt.fields.access.def.innerType;
+export type AccessLevel = z.infer<typeof AccessLevel>;
 
 const grant = z.discriminatedUnion("kind", [
   z.object({

@@ -1,8 +1,9 @@
 // Finds the secrets that a runtime's reading or searching tool would show to the agent.
 import { relative } from "node:path";
 import { Approval, type Peer } from "tau/kit";
-import { type Call, Folder, Git, services } from "tau/kit/host";
+import { Folder, Git, services } from "tau/kit/host";
 import * as z from "zod/mini";
+import type { Call } from "../common/host-api.ts";
 import { type Asked, asPiReads } from "./cards.ts";
 import { secretsReachedBy } from "./searches.ts";
 import { isSecret, type Secrets, secretsFor } from "./secrets.ts";

@@ -1,16 +1,8 @@
 import { Box, Eye, FilePen, type LucideIcon, Shield, ShieldOff, ShieldQuestion } from "lucide-react";
-import { AccessLevel, type Contribution, threadAt } from "tau/kit";
-import {
-  commands,
-  composerControls,
-  type ComposerState,
-  deferred,
-  format,
-  ranked,
-  settingsPages,
-  type Workbench,
-} from "tau/kit/view";
-import { LEVEL_DETAILS } from "./protocol.ts";
+import { type Contribution, threadAt } from "tau/kit";
+import { commands, composerControls, deferred, format, ranked, settingsPages, type Workbench } from "tau/kit/view";
+import type { ComposerState } from "../common/api.ts";
+import { AccessLevel, LEVEL_DETAILS } from "./protocol.ts";
 
 const ICONS: Record<AccessLevel, LucideIcon> = {
   "read-only": Eye,

@@ -1,5 +1,6 @@
 import type { ClientContext, NewSessionResponse, SessionConfigOption } from "@agentclientprotocol/sdk";
-import type { AgentPrompt, Driver } from "tau/kit/agent";
+import type { Driver } from "tau/kit/agent";
+import type { AgentPrompt } from "./host-api.ts";
 
 /** `models` is from before the protocol had `configOptions`. */
 export type Offered = Omit<NewSessionResponse, "sessionId"> & {

@@ -14,10 +14,11 @@ import {
   RequestError,
 } from "@agentclientprotocol/sdk";
 import { Prompt } from "tau/kit";
-import { AgentError, type AgentHost, type AgentPrompt, describeAddedFolders, type Driver } from "tau/kit/agent";
+import { AgentError, type AgentHost, describeAddedFolders, type Driver } from "tau/kit/agent";
 import { startupFor } from "./added-folders.ts";
 import { Choices, type Offered } from "./choices.ts";
 import { DroppedUpdates } from "./dropped-updates.ts";
+import type { AgentPrompt } from "./host-api.ts";
 import { extrasFor } from "./presets.ts";
 import { needsSignIn, reasonOf, TurnReporter } from "./turn.ts";
 

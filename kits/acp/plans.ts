@@ -1,6 +1,7 @@
 import { Approval } from "tau/kit";
-import type { AgentEvent, AgentHost } from "tau/kit/agent";
+import type { AgentHost } from "tau/kit/agent";
 import * as z from "zod/mini";
+import type { AgentEvent } from "./host-api.ts";
 
 type Todo = Extract<AgentEvent, { type: "todos" }>["todos"][number];
 

@@ -1,7 +1,7 @@
 // The protocol's stable part has no count of tokens, so each agent sends one in its own way.
 import type { PromptResponse } from "@agentclientprotocol/sdk";
-import type { AgentEvent } from "tau/kit/agent";
 import * as z from "zod/mini";
+import type { AgentEvent } from "./host-api.ts";
 
 export const NOTHING_SPENT = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0, cost: 0 };
 const GROK_TICKS_PER_DOLLAR = 1e10;

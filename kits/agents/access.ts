@@ -1,5 +1,6 @@
 // How much access a child may have.
-import { type AccessLevel, Prompt } from "tau/kit";
+import { Prompt } from "tau/kit";
+import type { AccessLevel } from "../access/protocol.ts";
 
 /** `mode` counts for a parent only: a child starts in its runtime's usual one. */
 export interface AccessSettings {

@@ -1,5 +1,6 @@
 import { machines, modelsOf, readOnce, Refusal, threadAt } from "tau/kit";
-import { type Call, services } from "tau/kit/host";
+import { services } from "tau/kit/host";
+import type { Call } from "../common/host-api.ts";
 import { definitionsIn } from "./definitions.ts";
 import type { Delegation } from "./delegation.ts";
 import { checkRoom, limitsOver, nameFrom, spawn } from "./spawn.ts";

@@ -1,7 +1,8 @@
 // The keys of a definition: Tau's own, and those that Claude Code's agent files have.
-import { AccessLevel, priority } from "tau/kit";
 import * as z from "zod/mini";
+import { AccessLevel } from "../access/protocol.ts";
 import { lowerOf } from "./access.ts";
+import { priority } from "./protocol.ts";
 import type { ToolLimit } from "./tool-limits.ts";
 
 const text = z.optional(z.string("must be text").check(z.trim(), z.minLength(1, "must be text")));

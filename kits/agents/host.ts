@@ -1,6 +1,7 @@
 import { type Contribution, Refusal } from "tau/kit";
-import { actors, type Call, defineTool, gates, type HostPart, observers, OPEN_WORK, serve } from "tau/kit/host";
+import { actors, defineTool, gates, type HostPart, observers, OPEN_WORK, serve } from "tau/kit/host";
 import * as z from "zod/mini";
+import type { Call } from "../common/host-api.ts";
 import { Feeds } from "./feeds.ts";
 import { agents, TREE, treeProtocol } from "./protocol.ts";
 import { agentRecord, AGENTS } from "./records.ts";

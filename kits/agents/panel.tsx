@@ -3,8 +3,9 @@ import { MessageCircleQuestion, CircleStop, Network, Unplug } from "lucide-react
 import { type ReactNode, useEffect, useState } from "react";
 import { counted, threadAt } from "tau/kit";
 import { Button, Callout, Empty, format, useLoaded } from "tau/kit/view";
-import { Skeleton, Spinner, type StageOwner, useNow } from "tau/kit/view";
+import { Skeleton, Spinner, useNow } from "tau/kit/view";
 import { useLock, useThreadWatch, useWatched, useWorkbench, type Workbench } from "tau/kit/view";
+import type { StageOwner } from "../common/api.ts";
 import { THREAD_TAB } from "../machines/protocol.ts";
 import { type AgentRow, agents, type AgentStatus, type Spent, treeOf } from "./protocol.ts";
 import { runtimeRowsOf, type ShownRow } from "./runtime-agents.ts";

@@ -1,8 +1,10 @@
 // All that the kit does to a child. The peer says on which host that is.
-import { type AccessLevel, type OwnFolder, type Peer, type priority, Refusal, type Transcript } from "tau/kit";
+import { type Peer, Refusal, type Transcript } from "tau/kit";
 import { readOnce, threadAt, threads, type ThreadView } from "tau/kit";
-import type { Call } from "tau/kit/host";
-import type { Spent } from "./protocol.ts";
+import type { AccessLevel } from "../access/protocol.ts";
+import type { Call } from "../common/host-api.ts";
+import type { OwnFolder } from "../workspace/protocol.ts";
+import type { priority, Spent } from "./protocol.ts";
 
 export type Answer = Awaited<ReturnType<Call["ask"]>>;
 

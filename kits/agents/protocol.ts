@@ -1,7 +1,10 @@
-import { type Address, command, repeatable, wholeFeed } from "tau/kit";
+import { command, repeatable, threads, wholeFeed } from "tau/kit";
 import * as z from "zod/mini";
+import type { Address } from "../common/api.ts";
 
 export const KIT = "tau.agents";
+
+export const priority = threads.protocol.messages.start.shape.priority.def.innerType;
 
 export const LIMITS = { maxDepth: 2, maxAgents: 30, maxCost: 20 };
 

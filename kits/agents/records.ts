@@ -1,7 +1,6 @@
-import { priority } from "tau/kit";
 import type { KitHost } from "tau/kit/host";
 import * as z from "zod/mini";
-import { spent } from "./protocol.ts";
+import { priority, spent } from "./protocol.ts";
 import { toolLimit } from "./tool-limits.ts";
 
 export type Store = Pick<KitHost["store"], "readAll" | "write">;

@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type AccessLevel, machines, messageOf, type RemoteHost } from "tau/kit";
+import { machines, messageOf, type RemoteHost } from "tau/kit";
 import { type Peer, peerOn, readOnce, Refusal, threads } from "tau/kit";
 import type { KitHost } from "tau/kit/host";
+import type { AccessLevel } from "../access/protocol.ts";
 import { RemoteFolder } from "../remote-work/api.ts";
 import { gitOf } from "./destination.ts";
 import type { PendingCancellations } from "./pending-cancellations.ts";

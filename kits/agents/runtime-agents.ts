@@ -1,6 +1,6 @@
 // The sub-agents that a runtime starts by itself. The thread reports them, and this kit only shows them.
-import type { ThreadInfo } from "tau/kit";
 import { useThreadWatch, useWatched } from "tau/kit/view";
+import type { ThreadInfo } from "../common/api.ts";
 import type { AgentRow } from "./protocol.ts";
 
 export interface ShownRow extends AgentRow {

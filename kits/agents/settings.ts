@@ -1,7 +1,7 @@
-import { type Peer, priority, Refusal } from "tau/kit";
+import { type Peer, Refusal } from "tau/kit";
 import { services } from "tau/kit/host";
 import * as z from "zod/mini";
-import { KIT, LIMITS } from "./protocol.ts";
+import { KIT, LIMITS, priority } from "./protocol.ts";
 
 const count = z.int().check(z.minimum(0));
 const schema = z.object({

@@ -1,10 +1,12 @@
-import { Approval, modelsOf, priority, Prompt, readOnce, Refusal, threadAt } from "tau/kit";
-import { type Call, services } from "tau/kit/host";
+import { Approval, modelsOf, Prompt, readOnce, Refusal, threadAt } from "tau/kit";
+import { services } from "tau/kit/host";
+import type { Call } from "../common/host-api.ts";
 import { inWorktree } from "../workspace/protocol.ts";
 import { lowerOf } from "./access.ts";
 import { type Definition, definitionsIn } from "./definitions.ts";
 import { destinationOf, GUEST } from "./destination.ts";
 import { isClaudeName, modelNamed } from "./model-names.ts";
+import { priority } from "./protocol.ts";
 import { type Settings, settingsIn } from "./settings.ts";
 import { ceilingUnder } from "./tool-limits.ts";
 import type { InputOf } from "./tools.ts";

@@ -1,7 +1,7 @@
 // A definition's `tools` and `disallowedTools`, in Claude Code's names or Pi's, applied to the calls of any runtime.
-import type { AccessLevel } from "tau/kit";
-import type { Call } from "tau/kit/host";
 import * as z from "zod/mini";
+import type { AccessLevel } from "../access/protocol.ts";
+import type { Call } from "../common/host-api.ts";
 
 /** Without `allowed`, every tool that is not denied is allowed. */
 export const toolLimit = z.object({ allowed: z.optional(z.array(z.string())), denied: z.array(z.string()) });

@@ -1,6 +1,6 @@
 // Every request to a model carries these, so they are short.
-import { AccessLevel } from "tau/kit";
 import * as z from "zod/mini";
+import { AccessLevel } from "../access/protocol.ts";
 
 const words = z.string().check(z.regex(/\S/, "it is empty"), z.maxLength(200_000));
 const described = <Schema extends z.ZodMiniType>(schema: Schema, description: string) =>

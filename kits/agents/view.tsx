@@ -1,6 +1,6 @@
 import { Network } from "lucide-react";
 import type { ReactNode } from "react";
-import type { Contribution, ThreadInfo } from "tau/kit";
+import type { Contribution } from "tau/kit";
 import {
   aboveComposer,
   commands,
@@ -13,6 +13,7 @@ import {
   useStore,
 } from "tau/kit/view";
 import { promptCards, threadFacts, useWorkbench } from "tau/kit/view";
+import type { ThreadInfo } from "../common/api.ts";
 import { rowFacts } from "../thread-rail/protocol.ts";
 import { agents, type Counts } from "./protocol.ts";
 import { REPORT_PROMPT } from "./report-format.ts";

@@ -1,7 +1,8 @@
-import { type KitStatus, readOnce, Refusal, settledOf, Statechart, threadAt, type ThreadView } from "tau/kit";
+import { readOnce, Refusal, settledOf, Statechart, threadAt, type ThreadView } from "tau/kit";
 import { GitContext } from "tau/kit/git";
 import { type JobKind, type KitHost, services } from "tau/kit/host";
 import type { Actor } from "xstate";
+import type { KitStatus } from "../common/api.ts";
 import { mergeJob } from "../workspace/host-api.ts";
 import { chainMachine, type Standing } from "./machine.ts";
 import { type ChainOptions, chainOptions, KIT, STATUS } from "./protocol.ts";

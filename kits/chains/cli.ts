@@ -1,9 +1,9 @@
 import { Refusal, threads } from "tau/kit";
-import type { CliPart } from "tau/kit/cli";
+import type { Cli } from "tau/kit/cli";
 import { inWorktree } from "../workspace/protocol.ts";
 import { awaited, chainOptions, KIT, needsWorktree } from "./protocol.ts";
 
-export default ((cli) => {
+export default function addCommands(cli: Cli): void {
   cli
     .command("run")
     .option(
@@ -28,4 +28,4 @@ export default ((cli) => {
     const maxAccess = content.access ? undefined : "sandbox";
     return { ...run, start: { ...run.start, ownFolder }, content: { ...content, maxAccess } };
   });
-}) satisfies CliPart;
+}

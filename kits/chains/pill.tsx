@@ -1,7 +1,8 @@
 import { ChevronDown, Link2 } from "lucide-react";
 import { type ReactNode, useEffect } from "react";
-import { counted, Prompt, type ThreadRow } from "tau/kit";
-import { Button, type ComposerState, format, Menu, type MenuEntry, useWatched, useWorkbench } from "tau/kit/view";
+import { counted, Prompt } from "tau/kit";
+import { Button, format, Menu, useWatched, useWorkbench } from "tau/kit/view";
+import type { ComposerState, MenuEntry, ThreadRow } from "../common/api.ts";
 import { inWorktree } from "../workspace/protocol.ts";
 import { awaited, type ChainOptions, chainOptions, KIT, needsWorktree } from "./protocol.ts";
 

@@ -1,7 +1,8 @@
 import { Link2 } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Contribution } from "tau/kit";
-import { aboveComposer, type ComposerState, deferred, draftActions } from "tau/kit/view";
+import { aboveComposer, deferred, draftActions } from "tau/kit/view";
+import type { ComposerState } from "../common/api.ts";
 import { inboxReasons } from "../inbox/api.ts";
 import { KIT, STATUS } from "./protocol.ts";
 

@@ -1,7 +1,8 @@
 import { Link2 } from "lucide-react";
 import type { ReactNode } from "react";
-import { threadAt, type ThreadInfo, threads } from "tau/kit";
+import { threadAt, threads } from "tau/kit";
 import { Button, Callout, format, useActor, useLoaded, useWorkbench } from "tau/kit/view";
+import type { ThreadInfo } from "../common/api.ts";
 import { chainOptions, STATUS } from "./protocol.ts";
 import "./waiting.css";
 

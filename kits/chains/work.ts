@@ -1,8 +1,9 @@
 // Moves a worktree's branch to the work of the threads that it waited for. Their own branches and files stay as they are.
 import { existsSync } from "node:fs";
-import { counted, Refusal, type ThreadRow, threads } from "tau/kit";
+import { counted, Refusal, threads } from "tau/kit";
 import type { GitContext, Repository } from "tau/kit/git";
 import { Folder } from "tau/kit/host";
+import type { ThreadRow } from "../common/api.ts";
 import { LIKELY_SECRET } from "../review/host-api.ts";
 import { mergeJob } from "../workspace/host-api.ts";
 import type { ChainOptions } from "./protocol.ts";

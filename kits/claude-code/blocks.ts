@@ -1,7 +1,7 @@
 // Claude's content blocks as Tau's events, the same while they happen and when a conversation is imported.
 import type { Transcript } from "tau/kit";
-import { type AgentEvent, describeChange } from "tau/kit/agent";
 import * as z from "zod/mini";
+import { type AgentEvent, describeChange } from "../acp/host-api.ts";
 import { isTodoTool, todoSubjectOf } from "./todos.ts";
 
 type ToolAction = Extract<Transcript.Item, { kind: "tool" }>["action"];

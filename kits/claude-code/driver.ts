@@ -12,8 +12,9 @@ import {
   type SDKUserMessage,
 } from "@anthropic-ai/claude-agent-sdk";
 import { messageOf, Prompt } from "tau/kit";
-import { AgentError, type AgentHost, type AgentPrompt, type Driver, JsonLines } from "tau/kit/agent";
-import { printOnce } from "tau/kit/host";
+import { AgentError, type AgentHost, type Driver, JsonLines } from "tau/kit/agent";
+import type { AgentPrompt } from "../acp/host-api.ts";
+import { printOnce } from "../common/host-api.ts";
 import { askToFillIn } from "../questionnaires/api.ts";
 import { History } from "./history.ts";
 import { askingUser, checkingCalls, refusingWorktree } from "./permissions.ts";

@@ -1,6 +1,7 @@
 // The entries of Claude Code's session files as Tau's events. The format is not documented, and grows with each version.
 import { stripVTControlCharacters } from "node:util";
-import { describeChange, JsonLines, type PastEvent, unknownEvent } from "tau/kit/agent";
+import { JsonLines, unknownEvent } from "tau/kit/agent";
+import { describeChange, type PastEvent } from "../acp/host-api.ts";
 import { type Block, blocksOf, eventsOf, textOf } from "./blocks.ts";
 import { isTodoTool, todoEventOf } from "./todos.ts";
 

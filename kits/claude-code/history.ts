@@ -3,7 +3,8 @@ import { globSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, join } from "node:path";
 import { messageOf } from "tau/kit";
-import { type Driver, JsonLines, type PastEvent } from "tau/kit/agent";
+import { type Driver, JsonLines } from "tau/kit/agent";
+import type { PastEvent } from "../acp/host-api.ts";
 import { type Entry, EntryReader, isBookkeeping } from "./history-entries.ts";
 
 type Conversation = Awaited<ReturnType<NonNullable<Driver["conversations"]>>>[number];

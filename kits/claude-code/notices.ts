@@ -1,6 +1,7 @@
 // The messages of Claude Code's that only add a line to the transcript.
 import type { SDKMessage } from "@anthropic-ai/claude-agent-sdk";
-import { type AgentEvent, unknownEvent } from "tau/kit/agent";
+import { unknownEvent } from "tau/kit/agent";
+import type { AgentEvent } from "../acp/host-api.ts";
 import { IGNORED_MESSAGES } from "./ignored.ts";
 
 const notice = (level: "info" | "warning" | "error", text: string, detail?: string | null): AgentEvent[] => [

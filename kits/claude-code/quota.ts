@@ -1,6 +1,6 @@
 import type { SDKRateLimitInfo } from "@anthropic-ai/claude-agent-sdk";
-import type { AgentEvent } from "tau/kit/agent";
 import * as z from "zod/mini";
+import type { AgentEvent } from "../acp/host-api.ts";
 
 const LABELS = new Map<string, string>(
   Object.entries({

@@ -1,6 +1,6 @@
 // Claude Code's task tools as changes to the to-do list. A call counts once its result has come.
-import type { AgentEvent } from "tau/kit/agent";
 import * as z from "zod/mini";
+import type { AgentEvent } from "../acp/host-api.ts";
 
 const STATUS = { pending: "pending", in_progress: "active", completed: "done" } as const;
 

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Query } from "@anthropic-ai/claude-agent-sdk";
-import { printOnce } from "tau/kit/host";
+import { printOnce } from "../common/host-api.ts";
 import { spendingOf } from "./turn.ts";
 
 /** With a subscription, Claude Code also fetches the account's limits before it gives the totals. */

@@ -1,6 +1,7 @@
 import type { ModelUsage, SDKAssistantMessage, SDKMessage, SDKResultMessage } from "@anthropic-ai/claude-agent-sdk";
 import type { Prompt } from "tau/kit";
-import { AgentError, type AgentEvent, type AgentHost } from "tau/kit/agent";
+import { AgentError, type AgentHost } from "tau/kit/agent";
+import type { AgentEvent } from "../acp/host-api.ts";
 import { type Block, blocksOf, eventsOf, textOf } from "./blocks.ts";
 import { noticesOf } from "./notices.ts";
 import { quotaEvent } from "./quota.ts";

@@ -1,6 +1,7 @@
 import { messageOf } from "tau/kit";
-import { AgentError, type AgentHost, type AgentPrompt, type Driver, type PastEvent } from "tau/kit/agent";
-import { printOnce } from "tau/kit/host";
+import { AgentError, type AgentHost, type Driver } from "tau/kit/agent";
+import type { AgentPrompt, PastEvent } from "../acp/host-api.ts";
+import { printOnce } from "../common/host-api.ts";
 import { withAddedFolders } from "./added-folders.ts";
 import { relayToExecServer } from "./exec-server.ts";
 import { History } from "./history.ts";

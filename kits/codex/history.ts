@@ -1,7 +1,8 @@
 // The conversations that Codex keeps. Its server lists them and gives their turns, and their files have what it leaves out.
 import { existsSync, globSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
-import { type Driver, JsonLines, type PastEvent, unknownEvent } from "tau/kit/agent";
+import { type Driver, JsonLines, unknownEvent } from "tau/kit/agent";
+import type { PastEvent } from "../acp/host-api.ts";
 import { eventsOf } from "./items.ts";
 import { ownWords, Rollout } from "./rollout.ts";
 import type { Item, Thread, Turn } from "./wire.ts";

@@ -1,6 +1,7 @@
 // Codex's items as Tau's events, the same while they happen and when a conversation is imported.
 import { Approval } from "tau/kit";
-import { type AgentEvent, describeChange, unknownEvent } from "tau/kit/agent";
+import { unknownEvent } from "tau/kit/agent";
+import { type AgentEvent, describeChange } from "../acp/host-api.ts";
 import { IGNORED_ITEMS } from "./ignored.ts";
 import type { Change, Item } from "./wire.ts";
 

@@ -1,6 +1,7 @@
 // What one Codex thread's notifications mean for its transcript, whether it is the main thread or a sub-agent's.
 import { existsSync, readdirSync } from "node:fs";
-import { type AgentEvent, unknownEvent } from "tau/kit/agent";
+import { unknownEvent } from "tau/kit/agent";
+import type { AgentEvent } from "../acp/host-api.ts";
 import { IGNORED_NOTIFICATIONS } from "./ignored.ts";
 import { eventsOf } from "./items.ts";
 import { quotaEvent } from "./quota.ts";

@@ -1,5 +1,5 @@
-import type { AgentEvent } from "tau/kit/agent";
 import * as z from "zod/mini";
+import type { AgentEvent } from "../acp/host-api.ts";
 
 const window = z.nullish(
   z.object({ usedPercent: z.number(), windowDurationMins: z.nullish(z.number()), resetsAt: z.nullish(z.number()) }),

@@ -1,6 +1,6 @@
 // The model's raw calls in a rollout, and their outputs, as Tau's events.
-import type { AgentEvent } from "tau/kit/agent";
 import * as z from "zod/mini";
+import type { AgentEvent } from "../acp/host-api.ts";
 import type { Change } from "./wire.ts";
 
 type ToolEvent = Extract<AgentEvent, { type: "tool" }>;

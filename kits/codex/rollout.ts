@@ -1,5 +1,6 @@
 // A rollout is the file in which Codex keeps a conversation: what the model got and gave, and the events that were shown.
-import { JsonLines, type PastEvent, unknownEvent } from "tau/kit/agent";
+import { JsonLines, unknownEvent } from "tau/kit/agent";
+import type { PastEvent } from "../acp/host-api.ts";
 import { eventsOf } from "./items.ts";
 import { callEvents, type Content, imagesIn, type Payload, textIn, userCommandEvents } from "./rollout-calls.ts";
 

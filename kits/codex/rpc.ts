@@ -1,7 +1,7 @@
 import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import { messageOf } from "tau/kit";
 import { JsonLines } from "tau/kit/agent";
-import { printOnce } from "tau/kit/host";
+import { printOnce } from "../common/host-api.ts";
 import type { Notification, Request } from "./wire.ts";
 
 const NO_SUCH_METHOD = -32_601;

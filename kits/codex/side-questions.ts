@@ -1,5 +1,6 @@
-import type { AgentEvent, AgentHost, Driver } from "tau/kit/agent";
-import { printOnce } from "tau/kit/host";
+import type { AgentHost, Driver } from "tau/kit/agent";
+import type { AgentEvent } from "../acp/host-api.ts";
+import { printOnce } from "../common/host-api.ts";
 import { NotificationMapper, spendingOf } from "./notifications.ts";
 import type { Rpc } from "./rpc.ts";
 import type { Notification, Opened, Tokens, Turn, UserConfig } from "./wire.ts";

@@ -1,6 +1,7 @@
 import { messageOf } from "tau/kit";
-import type { AgentEvent, AgentHost } from "tau/kit/agent";
-import { printOnce } from "tau/kit/host";
+import type { AgentHost } from "tau/kit/agent";
+import type { AgentEvent } from "../acp/host-api.ts";
+import { printOnce } from "../common/host-api.ts";
 import { nameIn } from "./items.ts";
 import { NotificationMapper } from "./notifications.ts";
 import type { Rpc } from "./rpc.ts";

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Prompt } from "tau/kit";
-import { AgentError, type AgentEvent, type AgentHost } from "tau/kit/agent";
+import { AgentError, type AgentHost } from "tau/kit/agent";
+import type { AgentEvent } from "../acp/host-api.ts";
 import { NotificationMapper } from "./notifications.ts";
 import type { SubAgents } from "./sub-agents.ts";
 import type { Item, LimitWindow, Notification, Turn } from "./wire.ts";

@@ -1,6 +1,7 @@
 // Codex announces a command only once it has run for a moment. If a stop comes first, only the rollout has the call.
-import { type AgentEvent, JsonLines } from "tau/kit/agent";
-import { printOnce } from "tau/kit/host";
+import { JsonLines } from "tau/kit/agent";
+import type { AgentEvent } from "../acp/host-api.ts";
+import { printOnce } from "../common/host-api.ts";
 import { callEvents, type Payload } from "./rollout-calls.ts";
 
 const ABORTED = /^(Wall time: .*\n)?aborted/;

@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
-import { Button, Menu, type MenuEntry, useWorkbench } from "tau/kit/view";
+import { Button, Menu, useWorkbench } from "tau/kit/view";
+import type { MenuEntry } from "../common/api.ts";
 import { buffersOf, useBuffer } from "./buffers.ts";
 import { type Encoding, ENCODING_LABELS, ENCODINGS } from "./encodings.ts";
 import type { BufferActor } from "./machine.ts";

@@ -16,7 +16,6 @@ import {
   Empty,
   Menu,
   Skeleton,
-  type StageOwner,
   useLoaded,
   useStore,
   useWorkbench,
@@ -24,6 +23,7 @@ import {
   type Workbench,
 } from "tau/kit/view";
 import { Virtualizer, type VirtualizerHandle } from "virtua";
+import type { StageOwner } from "../common/api.ts";
 import { changedViewOf } from "./changed-view.ts";
 import { type Change, type Entry, files } from "./protocol.ts";
 import { askToDelete, askToRename, entriesFor, entriesToCreate, type Tree } from "./tree-actions.tsx";

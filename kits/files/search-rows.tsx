@@ -1,5 +1,6 @@
 import { FileText } from "lucide-react";
-import type { PaletteRow, Workbench } from "tau/kit/view";
+import type { Workbench } from "tau/kit/view";
+import type { PaletteRow } from "../common/api.ts";
 import { files } from "./protocol.ts";
 
 const asker = crypto.randomUUID();

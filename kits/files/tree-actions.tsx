@@ -1,7 +1,8 @@
 // What the tree's menus and keys do: ask, change the files, and bring the tabs along.
 import { FilePlus, FolderPlus, Pencil, Trash2 } from "lucide-react";
-import { type MenuEntry, reviseWork, type Workbench } from "tau/kit/view";
+import { reviseWork, type Workbench } from "tau/kit/view";
 import { Dialog } from "tau/kit/widgets";
+import type { MenuEntry } from "../common/api.ts";
 import { recovery } from "../recovery/protocol.ts";
 import { followDelete, followRename, ownersOfTabs, unsavedAt } from "./moved-tabs.ts";
 import { PathDialog } from "./path-dialog.tsx";

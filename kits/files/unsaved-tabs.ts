@@ -1,5 +1,6 @@
 import { useEffect } from "react";
-import { format, type StageOwner, useWorkbench, type Workbench } from "tau/kit/view";
+import { format, useWorkbench, type Workbench } from "tau/kit/view";
+import type { StageOwner } from "../common/api.ts";
 import { buffersOf } from "./buffers.ts";
 import { files } from "./protocol.ts";
 import type { FileName } from "./stored-edits.ts";

@@ -1,7 +1,8 @@
 import { ChevronUp, CircleCheck, CirclePause, CircleSlash, CircleX, Target, TriangleAlert, X } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { threadAt, type ThreadInfo } from "tau/kit";
+import { threadAt } from "tau/kit";
 import { Button, Spinner, useActor, useWorkbench } from "tau/kit/view";
+import type { ThreadInfo } from "../common/api.ts";
 import { goalOf, goals, STATUS } from "./protocol.ts";
 import { Rounds } from "./round-list.tsx";
 import { statusOf } from "./status.ts";

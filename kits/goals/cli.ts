@@ -1,5 +1,5 @@
 import { counted, Refusal } from "tau/kit";
-import type { Cli, CliPart } from "tau/kit/cli";
+import type { Cli } from "tau/kit/cli";
 import { type Goal, goalOptions, goals, parseGoal } from "./protocol.ts";
 import { statusOf } from "./status.ts";
 
@@ -17,7 +17,7 @@ function printGoal({ print, oneLine }: Cli, goal: Goal): void {
   if (output) print(`\n${output}`);
 }
 
-export default ((cli) => {
+export default function addCommands(cli: Cli): void {
   cli
     .command("run")
     .option("--until <check>", "run this shell command after each turn, and hand a failure back to the agent")
@@ -53,4 +53,4 @@ export default ((cli) => {
       const goal = { ...parseGoal(check ?? "", rounds), check };
       await (await cli.reach()).ask(goals, "start", { ...goal, thread: await cli.threadId(id) });
     });
-}) satisfies CliPart;
+}

@@ -1,5 +1,7 @@
-import { type Address, command, Refusal, repeatable, threadId, wholeFeed } from "tau/kit";
+import { command, Refusal, repeatable, wholeFeed } from "tau/kit";
 import * as z from "zod/mini";
+import type { Address } from "../common/api.ts";
+import { threadId } from "../common/protocol.ts";
 
 export const KIT = "tau.goals";
 /** The name of the status that a goal reports. */

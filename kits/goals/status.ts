@@ -1,4 +1,5 @@
-import { counted, type KitStatus } from "tau/kit";
+import { counted } from "tau/kit";
+import type { KitStatus } from "../common/api.ts";
 import type { Goal } from "./protocol.ts";
 
 const NAMED_FILES = 5;

@@ -1,5 +1,6 @@
-import { firstState, modelsOf, type ThreadRow, Transcript } from "tau/kit";
-import { type PaletteRow, ranked, RuntimeMark, stateOfRuntime, type Workbench } from "tau/kit/view";
+import { firstState, modelsOf, Transcript } from "tau/kit";
+import { ranked, RuntimeMark, stateOfRuntime, type Workbench } from "tau/kit/view";
+import type { PaletteRow, ThreadRow } from "../common/api.ts";
 import { summaryOf } from "./api.ts";
 
 /** Short enough to read through before it is sent. */

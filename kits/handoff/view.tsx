@@ -1,17 +1,17 @@
 import { ArrowRightLeft } from "lucide-react";
 import type { ReactNode } from "react";
-import type { Contribution, ThreadInfo, ThreadRow } from "tau/kit";
+import type { Contribution } from "tau/kit";
 import {
   Button,
   commands,
   deferred,
   limitActions,
-  type PaletteRow,
   runtimeSections,
   runtimeSwitch,
   threadActions,
   useWorkbench,
 } from "tau/kit/view";
+import type { PaletteRow, ThreadInfo, ThreadRow } from "../common/api.ts";
 
 type PaletteMenu = NonNullable<PaletteRow["menu"]>;
 

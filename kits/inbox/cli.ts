@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { firstState, machines, messageOf, type Peer, peerOn, readOnce } from "tau/kit";
-import type { Cli, CliPart } from "tau/kit/cli";
+import type { Cli } from "tau/kit/cli";
 import { byUrgency } from "./items.ts";
 import { inbox, type InboxItem } from "./protocol.ts";
 
@@ -71,7 +71,7 @@ async function follow(cli: Cli, options: Options): Promise<void> {
   await followOne(cli, peer, options);
 }
 
-export default ((cli) => {
+export default function addCommands(cli: Cli): void {
   const command = cli
     .command("inbox")
     .helpGroup("All threads:")
@@ -89,4 +89,4 @@ export default ((cli) => {
       const peer = await cli.reach();
       for (const thread of await Promise.all(starts.map(cli.threadId))) await peer.ask(inbox, "dismiss", { thread });
     });
-}) satisfies CliPart;
+}

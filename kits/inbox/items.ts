@@ -1,5 +1,5 @@
 // Decides whether a thread needs the user, and why.
-import type { ThreadRow } from "tau/kit";
+import type { ThreadRow } from "../common/api.ts";
 import { KIT as LIMITS, STATUS as FALLBACK } from "../limits/protocol.ts";
 import { activeAt, isUnread, shelfOf } from "../thread-rail/host-api.ts";
 import type { Marks } from "../thread-rail/protocol.ts";

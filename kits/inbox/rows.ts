@@ -1,5 +1,6 @@
-import { type Peer, type ThreadRow, threads } from "tau/kit";
+import { type Peer, threads } from "tau/kit";
 import type { KitHost } from "tau/kit/host";
+import type { ThreadRow } from "../common/api.ts";
 import { mayNeedUser } from "./items.ts";
 
 const PAGE_ROWS = 5000;

@@ -1,11 +1,11 @@
 import { Prompt, readOnce, threadAt } from "tau/kit";
-import type { CliPart } from "tau/kit/cli";
+import type { Cli } from "tau/kit/cli";
 import { KIT as WORKSPACE, onBranch } from "../workspace/protocol.ts";
 import { issues } from "./protocol.ts";
 
 const DEFAULT_PROMPT = "Work on";
 
-export default ((cli) => {
+export default function addCommands(cli: Cli): void {
   const command = cli
     .command("run")
     .option("--issue <ref>", "start from an issue or pull request, by its number or address, in a new worktree")
@@ -28,4 +28,4 @@ export default ((cli) => {
       content: { ...content, text: `${content.text.trimEnd()} [${context.label}]${Prompt.contextBlock(context)}` },
     };
   });
-}) satisfies CliPart;
+}

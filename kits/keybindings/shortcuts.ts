@@ -1,6 +1,7 @@
 import { Keyboard } from "lucide-react";
 import type { Contribution } from "tau/kit";
-import { commands, type ComposerState, Keys, type Workbench } from "tau/kit/view";
+import { commands, Keys, type Workbench } from "tau/kit/view";
+import type { ComposerState } from "../common/api.ts";
 import { fromPi } from "./spelling.ts";
 
 type Shortcut = NonNullable<NonNullable<ComposerState["catalog"]>["shortcuts"]>[number];

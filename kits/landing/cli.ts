@@ -1,5 +1,5 @@
 import { firstState, type Peer, readOnce, Refusal } from "tau/kit";
-import type { Cli, CliPart } from "tau/kit/cli";
+import type { Cli } from "tau/kit/cli";
 import { canUndo, isOpen, isUndone, type Landing, landings } from "./protocol.ts";
 import { detailOf, labelOf } from "./words.ts";
 
@@ -25,7 +25,7 @@ async function follow(cli: Cli, peer: Peer, ids: readonly string[], { detach, js
   if (!detach && ids.some((id) => seen.get(id)?.stage !== "landed")) process.exitCode = 1;
 }
 
-export default ((cli) => {
+export default function addCommands(cli: Cli): void {
   const land = cli
     .command("land")
     .helpGroup("One thread:")
@@ -106,4 +106,4 @@ export default ((cli) => {
       const peer = await cli.reach();
       await follow(cli, peer, [await peer.ask(landings, "undo", { id: found.id, skipsCheck: !check })], options);
     });
-}) satisfies CliPart;
+}

@@ -1,8 +1,9 @@
 import { CircleAlert, GitBranch } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { counted, type ThreadRow } from "tau/kit";
+import { counted } from "tau/kit";
 import { format, Skeleton, useLoaded, useWorkbench } from "tau/kit/view";
 import { Dialog, Failure, Field, Form } from "tau/kit/widgets";
+import type { ThreadRow } from "../common/api.ts";
 import { useSubmission } from "../workspace/api.ts";
 import { landings, MAX_CHECK_LENGTH, type Preview } from "./protocol.ts";
 

@@ -1,9 +1,10 @@
 import { existsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { Prompt, readOnce, Refusal, Statechart, threadAt, type ThreadInfo } from "tau/kit";
+import { Prompt, readOnce, Refusal, Statechart, threadAt } from "tau/kit";
 import type { GitContext } from "tau/kit/git";
 import type { KitHost } from "tau/kit/host";
 import type { Actor } from "xstate";
+import type { ThreadInfo } from "../common/api.ts";
 import { limitsIn } from "../goals/host-api.ts";
 import { goals } from "../goals/protocol.ts";
 import { STATUS as REQUEST } from "../requests/protocol.ts";

@@ -1,8 +1,9 @@
 // What a thread has to land, and where.
 import { existsSync } from "node:fs";
-import { Refusal, type ThreadRow } from "tau/kit";
+import { Refusal } from "tau/kit";
 import type { GitContext } from "tau/kit/git";
 import { Folder } from "tau/kit/host";
+import type { ThreadRow } from "../common/api.ts";
 import { defaultCheck } from "../goals/host-api.ts";
 import { followed, sidesOf } from "../workspace/host-api.ts";
 import { goalCheckOf } from "./mending.ts";

@@ -1,15 +1,8 @@
 import { PlaneLanding } from "lucide-react";
 import type { ReactNode } from "react";
-import type { Contribution, ThreadRow } from "tau/kit";
-import {
-  aboveComposer,
-  commands,
-  type ComposerState,
-  deferred,
-  panels,
-  threadActions,
-  type Workbench,
-} from "tau/kit/view";
+import type { Contribution } from "tau/kit";
+import { aboveComposer, commands, deferred, panels, threadActions, type Workbench } from "tau/kit/view";
+import type { ComposerState, ThreadRow } from "../common/api.ts";
 import { inboxReasons } from "../inbox/api.ts";
 
 // The protocol is left out of the page's first load, so its name for the status is repeated here.

@@ -1,4 +1,4 @@
-import type { KitStatus } from "tau/kit";
+import type { KitStatus } from "../common/api.ts";
 import { hasMovedBase, isOpen, type Landing } from "./protocol.ts";
 
 export const basesOf = ({ parts }: Pick<Landing, "parts">): string =>

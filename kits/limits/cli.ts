@@ -1,5 +1,5 @@
 import { modelsOf, type Peer, readOnce, Refusal } from "tau/kit";
-import { type CliPart, settingsOf } from "tau/kit/cli";
+import { type Cli, settingsOf } from "tau/kit/cli";
 import { type FallbackEntry, fallbacks, KIT } from "./protocol.ts";
 
 interface Options {
@@ -17,7 +17,7 @@ async function entryOf(peer: Peer, given: string): Promise<FallbackEntry> {
   return { runtime, model };
 }
 
-export default ((cli) => {
+export default function addCommands(cli: Cli): void {
   cli
     .command("limits")
     .helpGroup("Agents:")
@@ -52,4 +52,4 @@ export default ((cli) => {
       steps.push(resumes ? "Resume at the reset" : "Wait for you");
       for (const [at, step] of steps.entries()) cli.print(cli.oneLine(`${at + 1}. ${step}`));
     });
-}) satisfies CliPart;
+}

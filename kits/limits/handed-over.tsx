@@ -1,7 +1,8 @@
 import { ArrowRightLeft } from "lucide-react";
 import type { ReactNode } from "react";
-import { type KitStatus, threadAt } from "tau/kit";
+import { threadAt } from "tau/kit";
 import { Button, Callout, useWorkbench } from "tau/kit/view";
+import type { KitStatus } from "../common/api.ts";
 
 interface Props {
   thread: string;

@@ -1,5 +1,6 @@
 import type { ComponentProps, ReactNode } from "react";
-import { Menu, type MenuEntry, useRuntimes } from "tau/kit/view";
+import { Menu, useRuntimes } from "tau/kit/view";
+import type { MenuEntry } from "../common/api.ts";
 import type { FallbackEntry } from "./protocol.ts";
 
 type Runtimes = ReturnType<typeof useRuntimes>;

@@ -1,6 +1,6 @@
 // Decides how work goes on at a limit.
-import type { AccessLevel } from "tau/kit";
 import * as z from "zod/mini";
+import type { AccessLevel } from "../access/protocol.ts";
 import { type AccessSettings, ceilingFor, lowerOf } from "../agents/host-api.ts";
 
 /** Work that reaches a limit this often without completing a turn is left to the user. */

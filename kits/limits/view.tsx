@@ -1,7 +1,8 @@
 import { Hourglass } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Contribution } from "tau/kit";
-import { aboveComposer, type ComposerState, deferred, settingsPages } from "tau/kit/view";
+import { aboveComposer, deferred, settingsPages } from "tau/kit/view";
+import type { ComposerState } from "../common/api.ts";
 import { inboxReasons } from "../inbox/api.ts";
 import { STATUS, successorIn } from "./protocol.ts";
 

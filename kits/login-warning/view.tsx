@@ -1,5 +1,6 @@
 import type { Contribution } from "tau/kit";
-import { composerGates, type ComposerState, deferred, Draft, effects, modelBadges, type Workbench } from "tau/kit/view";
+import { composerGates, deferred, Draft, effects, modelBadges, type Workbench } from "tau/kit/view";
+import type { ComposerState } from "../common/api.ts";
 
 const Warning = deferred(() => import("./dialog.tsx"));
 

@@ -1,8 +1,9 @@
 import { ChevronDown, ChevronRight, PanelRight, Server } from "lucide-react";
 import { type MouseEvent, type ReactNode, useState } from "react";
-import type { RemoteHost, ThreadRow } from "tau/kit";
+import type { RemoteHost } from "tau/kit";
 import { Button, format, useStore, useWatched, useWorkbench } from "tau/kit/view";
 import { RemoteHostStatusLabel } from "tau/kit/widgets";
+import type { ThreadRow } from "../common/api.ts";
 import { THREAD_TAB } from "./protocol.ts";
 import { useThreadsOn } from "./use-threads.ts";
 import "./machines.css";

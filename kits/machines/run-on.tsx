@@ -1,7 +1,8 @@
 import { ChevronDown, Laptop, Server, Settings2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { RemoteHost } from "tau/kit";
-import { Button, type ComposerState, Menu, type MenuEntry, Spinner, useWatched, useWorkbench } from "tau/kit/view";
+import { Button, Menu, Spinner, useWatched, useWorkbench } from "tau/kit/view";
+import type { ComposerState, MenuEntry } from "../common/api.ts";
 import { HERE, moveDraft } from "./places.ts";
 
 export default function RunOn({ composer: { id } }: { composer: ComposerState }): ReactNode {

@@ -1,6 +1,7 @@
 import { useEffect, useState } from "react";
-import { peerOn, type ThreadRow, threads } from "tau/kit";
+import { peerOn, threads } from "tau/kit";
 import { useWorkbench } from "tau/kit/view";
+import type { ThreadRow } from "../common/api.ts";
 
 /** A remote host's newest threads. Watching them keeps its connection open, and so its status current. */
 export function useThreadsOn(hostId: string): readonly ThreadRow[] | undefined {

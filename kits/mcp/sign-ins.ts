@@ -1,4 +1,5 @@
-import { isLoopbackName, Refusal } from "tau/kit";
+import { Refusal } from "tau/kit";
+import { isLoopbackName } from "../common/api.ts";
 
 interface Attempt {
   readonly page: Promise<string | undefined>;

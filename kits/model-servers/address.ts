@@ -1,4 +1,5 @@
-import { isLoopbackName, Refusal } from "tau/kit";
+import { Refusal } from "tau/kit";
+import { isLoopbackName } from "../common/api.ts";
 import type { Api } from "./protocol.ts";
 
 /** Turns an address as people type or paste it into the base URL that Pi needs. */

@@ -1,6 +1,7 @@
 import { messageOf } from "tau/kit";
-import { type KitLife, Store, StoredValue, type Workbench } from "tau/kit/view";
+import { Store, StoredValue, type Workbench } from "tau/kit/view";
 import * as z from "zod/mini";
+import type { KitLife } from "../common/api.ts";
 import { push } from "./protocol.ts";
 
 export interface PushSwitch {

@@ -1,5 +1,6 @@
-import { type KitLife, StoredValue, type Workbench } from "tau/kit/view";
+import { StoredValue, type Workbench } from "tau/kit/view";
 import * as z from "zod/mini";
+import type { KitLife } from "../common/api.ts";
 
 const visibleThread = z.nullable(z.object({ window: z.string(), thread: z.string() }));
 

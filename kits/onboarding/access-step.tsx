@@ -1,8 +1,8 @@
 import { type ReactNode, useEffect, useRef } from "react";
-import type { AccessLevel } from "tau/kit";
-import { CodeSpans, type ComposerState, format, useLoaded, useWorkbench } from "tau/kit/view";
+import { CodeSpans, format, useLoaded, useWorkbench } from "tau/kit/view";
 import { useSetting } from "tau/kit/widgets";
-import { LEVEL_DETAILS } from "../access/protocol.ts";
+import { type AccessLevel, LEVEL_DETAILS } from "../access/protocol.ts";
+import type { ComposerState } from "../common/api.ts";
 import { sandbox } from "../sandbox/protocol.ts";
 import { Choices } from "./choices.tsx";
 

@@ -4,7 +4,6 @@ import { counted, modelsOf } from "tau/kit";
 import {
   Button,
   Callout,
-  type ComposerState,
   format,
   RuntimeMark,
   Skeleton,
@@ -14,6 +13,7 @@ import {
   useWorkbench,
 } from "tau/kit/view";
 import { AddProvider, SettingRow, useSetting } from "tau/kit/widgets";
+import type { ComposerState } from "../common/api.ts";
 import { Choices } from "./choices.tsx";
 
 const SHOWN_PROVIDERS = 4;

@@ -1,7 +1,8 @@
 // The introduction shows on a new host's first screen, so it asks no agent anything and imports no widgets.
 import { type ReactNode, useEffect } from "react";
 import { threads } from "tau/kit";
-import { Button, type ComposerState, deferred, useLoaded, useStore, useWorkbench } from "tau/kit/view";
+import { Button, deferred, useLoaded, useStore, useWorkbench } from "tau/kit/view";
+import type { ComposerState } from "../common/api.ts";
 import { progress } from "./progress.ts";
 
 const Steps = deferred(() => import("./steps.tsx"));

@@ -1,16 +1,8 @@
 import { FolderOpen } from "lucide-react";
 import { type ReactNode, useCallback, useState } from "react";
 import { threads } from "tau/kit";
-import {
-  Button,
-  type ComposerState,
-  format,
-  ProjectMark,
-  Skeleton,
-  useLoaded,
-  useWatched,
-  useWorkbench,
-} from "tau/kit/view";
+import { Button, format, ProjectMark, Skeleton, useLoaded, useWatched, useWorkbench } from "tau/kit/view";
+import type { ComposerState } from "../common/api.ts";
 import { Choices } from "./choices.tsx";
 import { survey } from "./protocol.ts";
 

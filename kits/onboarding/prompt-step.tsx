@@ -1,6 +1,7 @@
 import { MessageSquare } from "lucide-react";
 import type { ReactNode } from "react";
-import { Button, type ComposerState, format, useRuntimes, useWorkbench } from "tau/kit/view";
+import { Button, format, useRuntimes, useWorkbench } from "tau/kit/view";
+import type { ComposerState } from "../common/api.ts";
 
 const EXAMPLES = [
   "Explain how this project is organised.",

@@ -1,5 +1,6 @@
 import { type ComponentType, type ReactNode, useEffect, useRef } from "react";
-import { Button, type ComposerState, useWorkbench } from "tau/kit/view";
+import { Button, useWorkbench } from "tau/kit/view";
+import type { ComposerState } from "../common/api.ts";
 import { AccessStep } from "./access-step.tsx";
 import { AgentStep, ModelStep } from "./agent-steps.tsx";
 import { progress } from "./progress.ts";

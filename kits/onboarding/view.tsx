@@ -1,7 +1,8 @@
 import { Sparkles } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Contribution } from "tau/kit";
-import { commands, type ComposerState, deferred, draftActions, settingsPages, useStore } from "tau/kit/view";
+import { commands, deferred, draftActions, settingsPages, useStore } from "tau/kit/view";
+import type { ComposerState } from "../common/api.ts";
 import { progress } from "./progress.ts";
 
 const Guide = deferred(() => import("./guide.tsx"));

@@ -1,6 +1,7 @@
 import { type MouseEvent, type ReactNode, useLayoutEffect, useRef } from "react";
-import { threadAt, type ThreadRow } from "tau/kit";
+import { threadAt } from "tau/kit";
 import { Button, format, ProjectMark, useWorkbench } from "tau/kit/view";
+import type { ThreadRow } from "../common/api.ts";
 import { Elapsed, ThreadState } from "../thread-rail/api.ts";
 import type { Card } from "./protocol.ts";
 

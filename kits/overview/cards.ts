@@ -1,4 +1,5 @@
-import { type ThreadRow, type ThreadView, Transcript } from "tau/kit";
+import { type ThreadView, Transcript } from "tau/kit";
+import type { ThreadRow } from "../common/api.ts";
 import type { Card } from "./protocol.ts";
 
 const MAX_LENGTH = 160;

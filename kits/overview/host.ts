@@ -1,7 +1,8 @@
 // The host follows the active threads and sends a summary, so that no page has to receive all of their streamed text.
 import { isDeepStrictEqual } from "node:util";
-import { messageOf, Refusal, threadAt, type ThreadRow, threads } from "tau/kit";
+import { messageOf, Refusal, threadAt, threads } from "tau/kit";
 import { actors, Feed, type HostPart, serve } from "tau/kit/host";
+import type { ThreadRow } from "../common/api.ts";
 import { cardOf, isActive } from "./cards.ts";
 import { type Card, overview } from "./protocol.ts";
 

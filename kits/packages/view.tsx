@@ -6,7 +6,6 @@ import {
   Button,
   Callout,
   commands,
-  type ComposerState,
   deferred,
   settingsPages,
   Store,
@@ -14,6 +13,7 @@ import {
   useWatched,
   useWorkbench,
 } from "tau/kit/view";
+import type { ComposerState } from "../common/api.ts";
 
 const postponed = new Store<readonly string[]>([]);
 

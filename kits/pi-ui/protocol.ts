@@ -1,5 +1,6 @@
-import { type Address, repeatable, wholeFeed } from "tau/kit";
+import { repeatable, wholeFeed } from "tau/kit";
 import * as z from "zod/mini";
+import type { Address } from "../common/api.ts";
 
 /** All that a thread's extensions show. */
 const board = z.object({

@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import type { Contribution } from "tau/kit";
-import { aboveComposer, belowComposer, type ComposerState, Spinner, useActor } from "tau/kit/view";
+import { aboveComposer, belowComposer, Spinner, useActor } from "tau/kit/view";
+import type { ComposerState } from "../common/api.ts";
 import { BLANK, type Board, boardOf } from "./protocol.ts";
 
 const useBoard = ({ id, info }: ComposerState): Board => useActor(info && boardOf(id)) ?? BLANK;

@@ -1,5 +1,5 @@
 import { defineSlot } from "tau/kit";
-import type { RegionView, StageOwner } from "tau/kit/view";
+import type { RegionView, StageOwner } from "../common/api.ts";
 
 export interface PreviewPlace extends StageOwner {
   /** The address of the page that is open. */

@@ -13,7 +13,8 @@ import {
 } from "lucide-react";
 import { type ReactNode, type RefObject, useState } from "react";
 import { counted } from "tau/kit";
-import { Button, Menu, type MenuEntry, Spinner, useWorkbench } from "tau/kit/view";
+import { Button, Menu, Spinner, useWorkbench } from "tau/kit/view";
+import type { MenuEntry } from "../common/api.ts";
 import { previewOf, type Size, SIZES, type Status } from "./protocol.ts";
 
 const PRESETS = [

@@ -1,5 +1,5 @@
 import { messageOf } from "tau/kit";
-import { printOnce } from "tau/kit/host";
+import { printOnce } from "../common/host-api.ts";
 
 /** Playwright has no codes for a page that has closed, has crashed or is being replaced by the next. */
 const PAGE_GONE =

@@ -1,8 +1,9 @@
 import { CircleAlert, Globe } from "lucide-react";
 import { type ReactNode, useEffect, useRef, useState } from "react";
 import { messageOf, Refusal } from "tau/kit";
-import { Button, Empty, Region, Skeleton, Spinner, type StageOwner, useActor, useWorkbench } from "tau/kit/view";
+import { Button, Empty, Region, Skeleton, Spinner, useActor, useWorkbench } from "tau/kit/view";
 import { useInSight } from "tau/kit/widgets";
+import type { StageOwner } from "../common/api.ts";
 import { abovePreview } from "./api.ts";
 import { Bar } from "./bar.tsx";
 import { ConsolePane } from "./console-pane.tsx";

@@ -3,8 +3,8 @@ import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import pLimit from "p-limit";
 import type { BrowserContext } from "playwright-core";
-import { printOnce } from "tau/kit/host";
 import writeFileAtomic from "write-file-atomic";
+import { printOnce } from "../common/host-api.ts";
 import { logUnlessGone } from "./failures.ts";
 
 /** The time for the answer to a sign-in to arrive. */

@@ -1,6 +1,7 @@
 // A page shows whatever its user types and is signed in to, so even watching one needs `write`.
-import { type Address, command, repeatable, wholeFeed } from "tau/kit";
+import { command, repeatable, wholeFeed } from "tau/kit";
 import * as z from "zod/mini";
+import type { Address } from "../common/api.ts";
 
 /** Providers refuse larger pictures once a conversation holds many. */
 export const MAX_SIDE = 2000;

@@ -1,5 +1,6 @@
 // A stashed prompt is a draft that belongs to no thread, so core keeps its files' bytes even while this kit is off.
-import { type ComposerState, Draft, type Workbench } from "tau/kit/view";
+import { Draft, type Workbench } from "tau/kit/view";
+import type { ComposerState } from "../common/api.ts";
 
 type StashDependencies = Pick<Workbench, "drafts" | "storage">;
 

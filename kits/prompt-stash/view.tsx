@@ -1,6 +1,7 @@
 import { Layers, LayersPlus, Trash2 } from "lucide-react";
 import type { Contribution } from "tau/kit";
-import { commands, composerControls, Draft, format, type PaletteRow, ranked, type Workbench } from "tau/kit/view";
+import { commands, composerControls, Draft, format, ranked, type Workbench } from "tau/kit/view";
+import type { PaletteRow } from "../common/api.ts";
 import { restoreDraft, stashDraft, type Stashed, stashed } from "./stash.ts";
 
 type PaletteMenu = NonNullable<PaletteRow["menu"]>;

@@ -1,4 +1,4 @@
-import type { Call } from "tau/kit/host";
+import type { Call } from "../common/host-api.ts";
 
 export { askToFillIn } from "./form.ts";
 

@@ -1,6 +1,6 @@
 // An MCP server's request for input (an elicitation), as one card for each field.
-import type { Call } from "tau/kit/host";
 import * as z from "zod/mini";
+import type { Call } from "../common/host-api.ts";
 
 const text = z.optional(z.string());
 const titled = z.optional(z.array(z.object({ const: z.string(), title: text })));

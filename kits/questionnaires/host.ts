@@ -1,5 +1,6 @@
-import { type Call, defineTool, type HostPart } from "tau/kit/host";
+import { defineTool, type HostPart } from "tau/kit/host";
 import * as z from "zod/mini";
+import type { Call } from "../common/host-api.ts";
 import { askToPick } from "./api.ts";
 
 const text = z.string().check(z.minLength(1), z.maxLength(2000));

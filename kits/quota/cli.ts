@@ -1,4 +1,4 @@
-import type { Cli, CliPart } from "tau/kit/cli";
+import type { Cli } from "tau/kit/cli";
 import { levelOf, limitAt, percentUsed } from "./limits.ts";
 import { quota } from "./protocol.ts";
 
@@ -24,11 +24,11 @@ async function show(cli: Cli, json = false): Promise<void> {
   );
 }
 
-export default ((cli) => {
+export default function addCommands(cli: Cli): void {
   cli
     .command("quota")
     .helpGroup("Agents:")
     .description("show what is left of each account's limits")
     .option("--json", "print [{ runtime, account, id, label, used, resetsAt, reportedAt }]; `used` is from 0 to 1")
     .action(({ json }: { json?: boolean }) => show(cli, json));
-}) satisfies CliPart;
+}

@@ -1,7 +1,8 @@
 import { Gauge } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Contribution } from "tau/kit";
-import { aboveComposer, type ComposerState, deferred, format, runtimeDetails } from "tau/kit/view";
+import { aboveComposer, deferred, format, runtimeDetails } from "tau/kit/view";
+import type { ComposerState } from "../common/api.ts";
 import { usageSections } from "../usage/protocol.ts";
 import { levelOf, percentUsed } from "./limits.ts";
 import { reported, useAccounts } from "./state.ts";

@@ -1,6 +1,7 @@
 import { modelsOf, threads } from "tau/kit";
-import { type ComposerState, Draft, format, type PaletteRow, ranked, Store, type Workbench } from "tau/kit/view";
+import { Draft, format, ranked, Store, type Workbench } from "tau/kit/view";
 import { modelRows } from "tau/kit/widgets";
+import type { ComposerState, PaletteRow } from "../common/api.ts";
 import { goalIn } from "../goals/api.ts";
 import { DEFAULT_LIMITS } from "../triggers/protocol.ts";
 import { isRunning, KIT, type Race, races, raceStart } from "./protocol.ts";

@@ -3,9 +3,7 @@ import { type ReactNode, useState } from "react";
 import {
   Button,
   commands as commandSlot,
-  type ComposerState,
   Menu,
-  type MenuEntry,
   RuntimeMark,
   Spinner,
   useConfig,
@@ -14,6 +12,7 @@ import {
   useWatched,
   useWorkbench,
 } from "tau/kit/view";
+import type { ComposerState, MenuEntry } from "../common/api.ts";
 import { goalIn } from "../goals/api.ts";
 import { checkKey, entrantRows, starting } from "./actions.ts";
 import { KIT } from "./protocol.ts";

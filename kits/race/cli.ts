@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
-import { AccessLevel, counted, firstState, type Peer, readOnce, Refusal } from "tau/kit";
-import type { Cli, CliPart } from "tau/kit/cli";
+import { counted, firstState, type Peer, readOnce, Refusal } from "tau/kit";
+import type { Cli } from "tau/kit/cli";
+import { AccessLevel } from "../access/protocol.ts";
 import { parseGoal } from "../goals/api.ts";
 import {
   formatSpan,
@@ -115,7 +116,7 @@ function addStart(cli: Cli, race: Command): void {
     });
 }
 
-export default ((cli) => {
+export default function addCommands(cli: Cli): void {
   const { reach } = cli;
   const race = cli
     .command("race")
@@ -182,4 +183,4 @@ Example:
   about("discard", "stop it, and remove its worktrees in 14 days").action(async (id: string) =>
     (await reach()).ask(raceAt(id), "discard", {}),
   );
-}) satisfies CliPart;
+}

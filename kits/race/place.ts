@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
-import { type OwnFolder, type Peer, threads } from "tau/kit";
+import { type Peer, threads } from "tau/kit";
 import type { GitContext } from "tau/kit/git";
 import type { KitHost } from "tau/kit/host";
 import { type CheckResult, runCheck } from "../goals/host-api.ts";
 import { RemoteFolder } from "../remote-work/api.ts";
 import { tearDown, teardownScriptOf } from "../workspace/host-api.ts";
-import { inWorktree } from "../workspace/protocol.ts";
+import { inWorktree, type OwnFolder } from "../workspace/protocol.ts";
 import type { StoredRace, Work } from "./stored.ts";
 
 /** Where an entrant works: a local worktree, or one on a remote host. */

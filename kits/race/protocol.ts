@@ -1,6 +1,7 @@
 // What `tau race` and the page ask of this kit.
-import { type Address, command, Prompt, repeatable, wholeFeed } from "tau/kit";
+import { command, Prompt, repeatable, wholeFeed } from "tau/kit";
 import * as z from "zod/mini";
+import type { Address } from "../common/api.ts";
 import { goalFields } from "../goals/api.ts";
 
 export const KIT = "tau.race";

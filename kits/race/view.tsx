@@ -1,17 +1,17 @@
 import { Flag } from "lucide-react";
 import type { ReactNode } from "react";
-import type { Contribution, ThreadInfo } from "tau/kit";
+import type { Contribution } from "tau/kit";
 import {
   aboveComposer,
   commands,
   composerGates,
-  type ComposerState,
   deferred,
   modelSelection,
   tabKinds,
   titleBar,
   useStore,
 } from "tau/kit/view";
+import type { ComposerState, ThreadInfo } from "../common/api.ts";
 import { raceOfThread } from "./protocol.ts";
 import { keys, roster } from "./roster.ts";
 

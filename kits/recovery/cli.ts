@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { counted, Refusal } from "tau/kit";
-import type { Cli, CliPart } from "tau/kit/cli";
+import type { Cli } from "tau/kit/cli";
 import { recovery, RESTORE_LABELS } from "./protocol.ts";
 
 interface Options {
@@ -41,7 +41,7 @@ async function restore(cli: Cli, id: string, named: string[], { to: given, yes, 
   cli.tell(`Restored ${counted(done.files, "file")} in ${done.folder}.`);
 }
 
-export default ((cli) => {
+export default function addCommands(cli: Cli): void {
   cli
     .command("restore")
     .helpGroup("All threads:")
@@ -54,4 +54,4 @@ export default ((cli) => {
     .action((id: string | undefined, paths: string[], options: Options) =>
       id === undefined ? list(cli, options.json) : restore(cli, id, paths, options),
     );
-}) satisfies CliPart;
+}

@@ -1,7 +1,7 @@
-import type { CliPart } from "tau/kit/cli";
+import type { Cli } from "tau/kit/cli";
 import { describeLoad, remoteWork } from "./protocol.ts";
 
-export default (({ threadId, command, reach, print, printList, tell }) => {
+export default function addCommands({ threadId, command, reach, print, printList, tell }: Cli): void {
   const group = command("machine");
   group
     .command("load")
@@ -33,4 +33,4 @@ export default (({ threadId, command, reach, print, printList, tell }) => {
     .description("fetch the work of a thread that you sent to another machine, and print its branch")
     .argument("<thread>", "the copy's id, or any unique start of it")
     .action(async (thread: string) => print(await (await reach()).ask(remoteWork, "fetch", { thread })));
-}) satisfies CliPart;
+}

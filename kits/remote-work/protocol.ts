@@ -1,6 +1,7 @@
 // How one host has its agents work on another.
-import { blobMessages, command, counted, repeatable, threadId } from "tau/kit";
+import { blobMessages, command, counted, repeatable } from "tau/kit";
 import * as z from "zod/mini";
+import { threadId } from "../common/protocol.ts";
 
 const KIT = "kit/tau.remote-work";
 

@@ -1,9 +1,10 @@
 // The Git side of publishing a thread's work: committing, taking in the forge's commits, and pushing.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { Prompt, Refusal, type ThreadInfo } from "tau/kit";
+import { Prompt, Refusal } from "tau/kit";
 import type { GitContext, Repository } from "tau/kit/git";
 import { Folder } from "tau/kit/host";
+import type { ThreadInfo } from "../common/api.ts";
 import { commitEverything, LIKELY_SECRET, pushBranch } from "../review/host-api.ts";
 import { fetchBranch, isAncestor, mergeJob } from "../workspace/host-api.ts";
 import type { Place } from "./place.ts";

@@ -1,7 +1,7 @@
 import { ChevronUp, GitPullRequest } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import type { ThreadInfo } from "tau/kit";
 import { deferred } from "tau/kit/view";
+import type { ThreadInfo } from "../common/api.ts";
 import Badge from "./badge.tsx";
 import { STATUS, type Summary } from "./protocol.ts";
 

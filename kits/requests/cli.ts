@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { type Peer, readOnce, Refusal, threadAt } from "tau/kit";
-import type { Cli, CliPart } from "tau/kit/cli";
+import type { Cli } from "tau/kit/cli";
 import { inWorktree } from "../workspace/protocol.ts";
 import { requestOptions } from "./api.ts";
 import {
@@ -136,7 +136,7 @@ function addRunOptions(cli: Cli): void {
   });
 }
 
-export default ((cli) => {
+export default function addCommands(cli: Cli): void {
   addRunOptions(cli);
   const request = cli
     .command("request")
@@ -180,4 +180,4 @@ export default ((cli) => {
   withMethod(about("merge", "merge a pull request now"))
     .option("--force", "merge even if a check has not passed or commits are not pushed")
     .action((given: string | undefined, options: Options) => mergeNow(cli, given, options));
-}) satisfies CliPart;
+}

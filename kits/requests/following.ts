@@ -1,5 +1,6 @@
-import { messageOf, Statechart, type ThreadRow } from "tau/kit";
-import type { KitLife, Workbench } from "tau/kit/view";
+import { messageOf, Statechart } from "tau/kit";
+import type { Workbench } from "tau/kit/view";
+import type { KitLife, ThreadRow } from "../common/api.ts";
 import { requestFollowerMachine } from "./machine.ts";
 import { requests, type Status, type Where } from "./protocol.ts";
 import type { Known } from "./state.ts";

@@ -1,5 +1,6 @@
-import { command, repeatable, threadId, wholeFeed } from "tau/kit";
+import { command, repeatable, wholeFeed } from "tau/kit";
 import * as z from "zod/mini";
+import { threadId } from "../common/protocol.ts";
 
 export { STATUS } from "./status.ts";
 

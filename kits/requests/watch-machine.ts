@@ -1,5 +1,6 @@
-import { type KitStatus, messageOf, Refusal, Statechart } from "tau/kit";
+import { messageOf, Refusal, Statechart } from "tau/kit";
 import { assign, setup } from "xstate";
+import type { KitStatus } from "../common/api.ts";
 import type { Wake } from "./watch-record.ts";
 
 /** A thread's status, without the state that follows from the watch's options. */

@@ -1,6 +1,7 @@
 // One look at a watched request: what has to be fixed, or else what the request waits for.
-import { counted, type KitStatus, Refusal } from "tau/kit";
+import { counted, Refusal } from "tau/kit";
 import type { GitContext } from "tau/kit/git";
+import type { KitStatus } from "../common/api.ts";
 import { conflictOf, fetched } from "./branch.ts";
 import { accessOf, readComments } from "./discussion.ts";
 import { type Forge, type Found, isOpen } from "./forge.ts";

@@ -1,5 +1,5 @@
-import type { KitStatus } from "tau/kit";
 import * as z from "zod/mini";
+import type { KitStatus } from "../common/api.ts";
 import { watchOptions } from "./protocol.ts";
 
 /** A prompt for the thread about what needs fixing. */

@@ -1,6 +1,7 @@
 // What a watch does in Git and on the forge: publishing the work, looking at the request, and merging it.
-import { messageOf, readOnce, Refusal, Statechart, threadAt, type KitStatus } from "tau/kit";
+import { messageOf, readOnce, Refusal, Statechart, threadAt } from "tau/kit";
 import { Folder } from "tau/kit/host";
+import type { KitStatus } from "../common/api.ts";
 import { quoted } from "../triggers/host-api.ts";
 import { fetched, type ThreadBranch } from "./branch.ts";
 import { readComments, requireDiscussion } from "./discussion.ts";

@@ -1,7 +1,8 @@
 // One thread's watch: its stored record, its status, and the prompts that it sends.
-import { type KitStatus, Prompt, Refusal, Statechart, threadAt } from "tau/kit";
+import { Prompt, Refusal, Statechart, threadAt } from "tau/kit";
 import { services } from "tau/kit/host";
 import { type Actor, toPromise } from "xstate";
+import type { KitStatus } from "../common/api.ts";
 import { limitTurn } from "../goals/host-api.ts";
 import { cancel, costOf, fire, limitReached } from "../triggers/host-api.ts";
 import { STATUS, type WatchOptions } from "./protocol.ts";

@@ -1,5 +1,7 @@
-import { type KitStatus, readOnce, Refusal, threadAt } from "tau/kit";
-import { type ObservedEvent, OPEN_WORK } from "tau/kit/host";
+import { readOnce, Refusal, threadAt } from "tau/kit";
+import { OPEN_WORK } from "tau/kit/host";
+import type { KitStatus } from "../common/api.ts";
+import type { ObservedEvent } from "../common/host-api.ts";
 import { requireDiscussion } from "./discussion.ts";
 import { isOpen } from "./forge.ts";
 import type { ShownWatch, WatchOptions } from "./protocol.ts";

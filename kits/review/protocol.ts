@@ -1,7 +1,8 @@
 import type { ReactNode } from "react";
 import { command, defineSlot, type Patch, repeatable } from "tau/kit";
-import type { RegionView, StageOwner, Workbench } from "tau/kit/view";
+import type { Workbench } from "tau/kit/view";
 import * as z from "zod/mini";
+import type { RegionView, StageOwner } from "../common/api.ts";
 
 export type FilePatch = ReturnType<typeof Patch.read>[number];
 export type Hunk = FilePatch["hunks"][number];

@@ -1,5 +1,5 @@
 import { counted, Refusal } from "tau/kit";
-import type { Cli, CliPart } from "tau/kit/cli";
+import type { Cli } from "tau/kit/cli";
 import { BASIS_LABELS, EFFECT_LABELS, rewinding, type RewindPreview } from "./protocol.ts";
 
 interface Options {
@@ -43,7 +43,7 @@ async function rewind(cli: Cli, thread: string, options: Options): Promise<void>
   cli.tell(`Rewound ${counted(files, "file")} and the conversation. \`tau rewind ${thread} --undo\` undoes it.`);
 }
 
-export default ((cli) => {
+export default function addCommands(cli: Cli): void {
   cli
     .command("rewind")
     .helpGroup("One thread:")
@@ -56,4 +56,4 @@ export default ((cli) => {
     .option("--undo", "undo the last rewind")
     .option("--json", "print the preview as { turns, title, files: [{ path, effect, flag, basis }], notes }")
     .action(async (id: string, options: Options) => rewind(cli, await cli.threadId(id), options));
-}) satisfies CliPart;
+}

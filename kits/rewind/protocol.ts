@@ -1,6 +1,7 @@
 // What `tau rewind` and the page ask of the kit that keeps checkpoints.
-import { command, repeatable, threadId } from "tau/kit";
+import { command, repeatable } from "tau/kit";
 import * as z from "zod/mini";
+import { threadId } from "../common/protocol.ts";
 
 const previewedFile = z.object({
   /** From the root of the thread's own repository. In an added folder's, the path is absolute. */

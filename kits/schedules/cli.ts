@@ -1,5 +1,5 @@
 import { host, type Peer, readOnce, Refusal, service } from "tau/kit";
-import type { Cli, CliPart } from "tau/kit/cli";
+import type { Cli } from "tau/kit/cli";
 import { definition, type ScheduleRow, schedules, type Timing } from "./protocol.ts";
 import { describeRun, describeTiming, localTimeZone } from "./words.ts";
 
@@ -39,7 +39,7 @@ async function offerService(cli: Cli, peer: Peer): Promise<void> {
   cli.tell(`Schedules run only while Tau's host does. A run that was missed starts when the host next does.${offer}`);
 }
 
-export default ((cli) => {
+export default function addCommands(cli: Cli): void {
   const group = cli.command("schedule").helpGroup("All threads:").description("start a thread at set times");
   const add = group
     .command("add")
@@ -109,4 +109,4 @@ export default ((cli) => {
   named("remove", "remove a schedule; its threads stay").action(async (name: string) =>
     (await cli.reach()).ask(schedules, "remove", { name }),
   );
-}) satisfies CliPart;
+}

@@ -1,8 +1,9 @@
 import { ChevronDown } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { AccessLevel, Refusal, threads } from "tau/kit";
+import { Refusal, threads } from "tau/kit";
 import { Button, format, useLoaded, useRuntimes, useWorkbench } from "tau/kit/view";
 import { Dialog, Field, Form, Select, Switch } from "tau/kit/widgets";
+import { AccessLevel } from "../access/protocol.ts";
 import { goalIn, goalOptions } from "../goals/api.ts";
 import { KIT as GOALS } from "../goals/protocol.ts";
 import { ModelMenu, nameOf } from "../limits/api.ts";

@@ -1,7 +1,8 @@
 import { ChevronDown, ChevronRight, CircleCheck, CircleDot, CircleX, Ellipsis, type LucideIcon } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { Button, format, Menu, type MenuEntry, Skeleton, useLoaded, useWorkbench } from "tau/kit/view";
+import { Button, format, Menu, Skeleton, useLoaded, useWorkbench } from "tau/kit/view";
 import { Dialog } from "tau/kit/widgets";
+import type { MenuEntry } from "../common/api.ts";
 import { ScheduleDialog } from "./dialog.tsx";
 import { type Run, type ScheduleRow, schedules } from "./protocol.ts";
 import { describeRun, describeTiming } from "./words.ts";

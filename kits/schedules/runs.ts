@@ -1,11 +1,11 @@
 // What a run does to threads and worktrees.
-import { type OwnFolder, readOnce, Refusal, settledOf, Statechart, threadAt, threads } from "tau/kit";
+import { readOnce, Refusal, settledOf, Statechart, threadAt, threads } from "tau/kit";
 import type { GitContext } from "tau/kit/git";
 import { Folder, type KitHost, services } from "tau/kit/host";
 import { giveUp, limitTurn } from "../goals/host-api.ts";
 import { fire } from "../triggers/host-api.ts";
 import { tearDown, teardownScriptOf } from "../workspace/host-api.ts";
-import { inWorktree, workspace } from "../workspace/protocol.ts";
+import { inWorktree, type OwnFolder, workspace } from "../workspace/protocol.ts";
 import type { Ending } from "./machine.ts";
 import { KIT, type Run, type Schedule, STATUS } from "./protocol.ts";
 import type { RunEffects } from "./scheduler.ts";

@@ -1,15 +1,6 @@
 import { ExternalLink, Globe, Play, RotateCw, ScrollText, Square, X } from "lucide-react";
-import {
-  commands,
-  type MenuEntry,
-  openPanel,
-  type PaletteRow,
-  ranked,
-  useConfig,
-  useLoaded,
-  useWorkRevision,
-  type Workbench,
-} from "tau/kit/view";
+import { commands, openPanel, ranked, useConfig, useLoaded, useWorkRevision, type Workbench } from "tau/kit/view";
+import type { MenuEntry, PaletteRow } from "../common/api.ts";
 import { openAddress, openInBrowser } from "./api.ts";
 import { isLive, type ProcessInfo, type Script, servers } from "./protocol.ts";
 import { PANEL, shared } from "./state.ts";

@@ -1,5 +1,5 @@
-import { isLoopbackName } from "tau/kit";
 import { commands, type Workbench } from "tau/kit/view";
+import { isLoopbackName } from "../common/api.ts";
 
 export function openInBrowser(url: string): void {
   window.open(url, "_blank", "noopener,noreferrer");

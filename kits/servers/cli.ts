@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { type Peer, readOnce, Refusal, threadAt } from "tau/kit";
-import type { Cli, CliPart } from "tau/kit/cli";
+import type { Cli } from "tau/kit/cli";
 import { describeState, isLive, logOf, type ProcessInfo, servers } from "./protocol.ts";
 
 const FAILURE_LOG_LINES = 20;
@@ -102,7 +102,7 @@ async function logs(cli: Cli, name: string, options: Options): Promise<void> {
   });
 }
 
-export default ((cli) => {
+export default function addCommands(cli: Cli): void {
   const script = cli
     .command("script")
     .helpGroup("Projects:")
@@ -134,4 +134,4 @@ export default ((cli) => {
   add("logs <name>", "print the end of a script's output")
     .option("-f, --follow", "keep printing until it ends")
     .action((name: string, options: Options) => logs(cli, name, options));
-}) satisfies CliPart;
+}

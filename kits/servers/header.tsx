@@ -1,7 +1,7 @@
 import { Play, SquareChevronRight } from "lucide-react";
 import { type ReactNode, useEffect } from "react";
-import type { ThreadInfo } from "tau/kit";
-import { Button, Menu, type MenuEntry, useWorkbench } from "tau/kit/view";
+import { Button, Menu, useWorkbench } from "tau/kit/view";
+import type { MenuEntry, ThreadInfo } from "../common/api.ts";
 import { useAwaitsTrust } from "../workspace/api.ts";
 import { editScripts, menuFor, runScript, showLog, useScripts } from "./actions.ts";
 import { describeState, servers } from "./protocol.ts";

@@ -1,6 +1,7 @@
 import { Play, Server } from "lucide-react";
 import type { ReactNode } from "react";
-import { Button, Callout, Empty, Skeleton, type StageOwner, useStore, useWorkbench } from "tau/kit/view";
+import { Button, Callout, Empty, Skeleton, useStore, useWorkbench } from "tau/kit/view";
+import type { StageOwner } from "../common/api.ts";
 import { actionsFor, editScripts, runScript, useScripts } from "./actions.ts";
 import { Log } from "./log.tsx";
 import { describeState, type ProcessInfo } from "./protocol.ts";

@@ -1,6 +1,7 @@
 // A command and its output may hold secrets, so even looking needs `write`.
-import { type Address, command, repeatable, wholeFeed } from "tau/kit";
+import { command, repeatable, wholeFeed } from "tau/kit";
 import * as z from "zod/mini";
+import type { Address } from "../common/api.ts";
 
 const PATH = "kit/tau.servers";
 export const MAX_LOG_LENGTH = 200_000;

@@ -1,7 +1,8 @@
 // Every request to a model carries these descriptions, so they are short.
 import { Approval, type Contribution, type Peer, threads } from "tau/kit";
-import { type Call, defineTool, services } from "tau/kit/host";
+import { defineTool, services } from "tau/kit/host";
 import * as z from "zod/mini";
+import type { Call } from "../common/host-api.ts";
 import { readScripts } from "./launch.ts";
 import type { Processes } from "./processes.ts";
 import { describeState, type ProcessInfo } from "./protocol.ts";

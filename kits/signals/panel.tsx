@@ -1,8 +1,9 @@
 import { Activity, CircleAlert, SearchX } from "lucide-react";
 import { memo, type ReactNode, useEffect, useState } from "react";
 import type { ThreadView } from "tau/kit";
-import { Empty, type StageOwner, useThreadWatch } from "tau/kit/view";
+import { Empty, useThreadWatch } from "tau/kit/view";
 import { SearchField, Select } from "tau/kit/widgets";
+import type { StageOwner } from "../common/api.ts";
 import { foldSignals, formatMs, type Signal, signalsIn } from "./signals.ts";
 
 const SOURCES = { all: "All", runtime: "Runtime", tool: "Tools", message: "Messages", failed: "Failures" };

@@ -1,17 +1,8 @@
 import type { Terminal } from "@xterm/xterm";
 import { SquareTerminal } from "lucide-react";
 import { type ReactNode, useCallback, useEffect, useRef, useState } from "react";
-import {
-  Button,
-  Empty,
-  Keys,
-  Skeleton,
-  type StageOwner,
-  useActor,
-  useLoaded,
-  useStore,
-  useWorkbench,
-} from "tau/kit/view";
+import { Button, Empty, Keys, Skeleton, useActor, useLoaded, useStore, useWorkbench } from "tau/kit/view";
+import type { StageOwner } from "../common/api.ts";
 import { Bar } from "./bar.tsx";
 import { textOf } from "./emulator.ts";
 import { KeyRow } from "./key-row.tsx";

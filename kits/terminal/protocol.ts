@@ -1,6 +1,7 @@
 // A terminal shows whatever its user types and reads, so even watching one needs `write`.
-import { type Address, command, repeatable, wholeFeed } from "tau/kit";
+import { command, repeatable, wholeFeed } from "tau/kit";
 import * as z from "zod/mini";
+import type { Address } from "../common/api.ts";
 
 export const SCROLLBACK_LINES = 5000;
 export const MAX_INPUT_BYTES = 4 * 1024 ** 2;

@@ -1,7 +1,7 @@
 // What the user can do to a thread or to the selected ones, in their menus and in the palette.
 import { AlarmClock, Archive, Check, Mail, MailOpen, Pin, PinOff, Undo2 } from "lucide-react";
-import type { ThreadRow } from "tau/kit";
 import { format, ranked, type threadActions } from "tau/kit/view";
+import type { ThreadRow } from "../common/api.ts";
 import { activeAt, isUnread, shelfOf, snoozeChoices } from "./marks.ts";
 import type { Mark, Shelf } from "./protocol.ts";
 import { rail } from "./rail.ts";

@@ -1,4 +1,4 @@
-import type { ThreadRow } from "tau/kit";
+import type { ThreadRow } from "../common/api.ts";
 import { activeAt, isUnread, shelfOf } from "./marks.ts";
 import type { Marks, Shelf } from "./protocol.ts";
 import { STATUS_GROUPS, STATUS_LABELS, statusGroupOf } from "./status.ts";

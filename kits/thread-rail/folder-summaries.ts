@@ -1,4 +1,5 @@
-import { type KitLife, Store, whileWritable, type Workbench } from "tau/kit/view";
+import { Store, whileWritable, type Workbench } from "tau/kit/view";
+import type { KitLife } from "../common/api.ts";
 import { workspace } from "../workspace/protocol.ts";
 import { type FolderSummary, railMarks } from "./protocol.ts";
 

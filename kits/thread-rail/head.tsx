@@ -1,6 +1,7 @@
 import { ChevronDown, TextSearch, X } from "lucide-react";
 import type { KeyboardEvent, ReactNode } from "react";
-import { Button, Menu, type MenuEntry, threadActions, useStore, useWorkbench, type Workbench } from "tau/kit/view";
+import { Button, Menu, threadActions, useStore, useWorkbench, type Workbench } from "tau/kit/view";
+import type { MenuEntry } from "../common/api.ts";
 import { isShelf, type Listing } from "./arrange.ts";
 import { rail } from "./rail.ts";
 import { STOPS } from "./rows.tsx";

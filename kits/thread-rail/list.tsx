@@ -1,18 +1,8 @@
 import { AlarmClock, Archive, Check, type LucideIcon, MessagesSquare, SearchX } from "lucide-react";
 import { type ReactElement, type ReactNode, useEffect, useMemo, useRef } from "react";
-import type { ThreadRow } from "tau/kit";
-import {
-  Button,
-  Empty,
-  format,
-  Menu,
-  type MenuEntry,
-  Skeleton,
-  useStore,
-  useWatched,
-  useWorkbench,
-} from "tau/kit/view";
+import { Button, Empty, format, Menu, Skeleton, useStore, useWatched, useWorkbench } from "tau/kit/view";
 import { Virtualizer, type VirtualizerHandle } from "virtua";
+import type { MenuEntry, ThreadRow } from "../common/api.ts";
 import { type Entry, isShelf } from "./arrange.ts";
 import { type DraftRow, useDraftRows } from "./draft-rows.ts";
 import { listingMenu, RailHead, selectionMenu } from "./head.tsx";

@@ -1,5 +1,6 @@
-import { type ThreadRow, threads } from "tau/kit";
-import type { KitLife, Workbench } from "tau/kit/view";
+import { threads } from "tau/kit";
+import type { Workbench } from "tau/kit/view";
+import type { KitLife, ThreadRow } from "../common/api.ts";
 import type { Project } from "./arrange.ts";
 
 const PAGE_ROWS = 200;

@@ -1,5 +1,5 @@
 // What a thread's mark means at a given time.
-import type { ThreadRow } from "tau/kit";
+import type { ThreadRow } from "../common/api.ts";
 import type { Mark, Marks, Shelf } from "./protocol.ts";
 
 const NEEDS_USER = new Set(["waiting", "failed", "interrupted", "limited"]);

@@ -1,4 +1,5 @@
-import type { KitLife, Workbench } from "tau/kit/view";
+import type { Workbench } from "tau/kit/view";
+import type { KitLife } from "../common/api.ts";
 
 /** After this long without input, nobody is assumed to be looking at the window. */
 const PRESENT_FOR_MS = 120_000;

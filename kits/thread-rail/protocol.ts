@@ -1,6 +1,6 @@
 import { command, defineSlot, repeatable } from "tau/kit";
-import type { RegionView } from "tau/kit/view";
 import * as z from "zod/mini";
+import type { RegionView } from "../common/api.ts";
 
 /** A few characters in the second line of a thread's row, after its status. They are inside its link. */
 export const rowFacts = defineSlot<RegionView<{ thread: string }>>("rowFacts");

@@ -1,6 +1,6 @@
-import type { ThreadRow } from "tau/kit";
-import { type KitLife, kitState, Store, StoredValue, type Workbench } from "tau/kit/view";
+import { kitState, Store, StoredValue, type Workbench } from "tau/kit/view";
 import * as z from "zod/mini";
+import type { KitLife, ThreadRow } from "../common/api.ts";
 import { arrange, type Entry, GROUP_ROWS, GROUPINGS, isShelf, type Listing } from "./arrange.ts";
 import { FolderSummaries } from "./folder-summaries.ts";
 import { LoadedRows } from "./loaded-rows.ts";

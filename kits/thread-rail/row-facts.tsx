@@ -1,7 +1,8 @@
 import { GitBranch, PencilLine, SendHorizontal } from "lucide-react";
 import { type ReactNode, useEffect } from "react";
-import { counted, type ThreadRow } from "tau/kit";
+import { counted } from "tau/kit";
 import { format, Later, ProjectMark, Region, useStore, useWatched, useWorkbench } from "tau/kit/view";
+import type { ThreadRow } from "../common/api.ts";
 import type { ThreadEntry } from "./arrange.ts";
 import { type FolderSummary, rowFacts } from "./protocol.ts";
 import { rail } from "./rail.ts";

@@ -1,18 +1,17 @@
 import { ChevronDown, ChevronRight, Ellipsis, Square, SquareCheck, X } from "lucide-react";
 import { memo, type MouseEvent, type PointerEvent, type ReactNode } from "react";
-import type { ThreadRow } from "tau/kit";
 import {
   Button,
   format,
   Later,
   Menu,
-  type MenuEntry,
   ProjectMark,
   Swipeable,
   useStore,
   useWorkbench,
   type Workbench,
 } from "tau/kit/view";
+import type { MenuEntry, ThreadRow } from "../common/api.ts";
 import { ACTIONS } from "./actions.ts";
 import type { Entry, ThreadEntry } from "./arrange.ts";
 import type { DraftRow } from "./draft-rows.ts";

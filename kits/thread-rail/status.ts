@@ -1,4 +1,4 @@
-import type { ThreadRow } from "tau/kit";
+import type { ThreadRow } from "../common/api.ts";
 
 export const STATUS_LABELS: Record<ThreadRow["status"], string> = {
   idle: "Idle",

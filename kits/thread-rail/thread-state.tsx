@@ -9,8 +9,8 @@ import {
   MessageCircleQuestion,
 } from "lucide-react";
 import type { ReactNode } from "react";
-import type { KitStatus, ThreadRow } from "tau/kit";
 import { format, Spinner, useNow, useSlot } from "tau/kit/view";
+import type { KitStatus, ThreadRow } from "../common/api.ts";
 import { inboxReasons } from "../inbox/api.ts";
 import { STATUS_LABELS } from "./status.ts";
 

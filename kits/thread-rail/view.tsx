@@ -1,6 +1,7 @@
 import { TextSearch, Undo2 } from "lucide-react";
-import type { Contribution, ThreadRow } from "tau/kit";
+import type { Contribution } from "tau/kit";
 import { commands, sidebarSections, threadActions, type Workbench } from "tau/kit/view";
+import type { ThreadRow } from "../common/api.ts";
 import { ACTIONS } from "./actions.ts";
 import { FILTER_ID } from "./head.tsx";
 import { ThreadRail } from "./list.tsx";

@@ -1,8 +1,8 @@
 import { ChevronUp, Circle, CircleCheck, CircleDot, CircleSlash, ListTodo, X } from "lucide-react";
 import { type ReactNode, useEffect, useRef, useState } from "react";
-import type { ThreadInfo } from "tau/kit";
 import { Button, StoredValue, useStore, useWorkbench } from "tau/kit/view";
 import * as z from "zod/mini";
+import type { ThreadInfo } from "../common/api.ts";
 
 type Todos = NonNullable<ThreadInfo["todos"]>;
 

@@ -1,5 +1,6 @@
-import { Prompt, repeatable, threadId } from "tau/kit";
+import { Prompt, repeatable } from "tau/kit";
 import * as z from "zod/mini";
+import { threadId } from "../common/protocol.ts";
 
 /** The thread list checks these further when it makes the thread. */
 const start = z.object({

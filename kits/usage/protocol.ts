@@ -1,6 +1,6 @@
 import { defineSlot, repeatable } from "tau/kit";
-import type { RegionView } from "tau/kit/view";
 import * as z from "zod/mini";
+import type { RegionView } from "../common/api.ts";
 
 /** Sections at the top of the Usage page. */
 export const usageSections = defineSlot<RegionView>("usageSections");

@@ -1,4 +1,5 @@
-import { commands, deferred, type MenuEntry, type Workbench } from "tau/kit/view";
+import { commands, deferred, type Workbench } from "tau/kit/view";
+import type { MenuEntry } from "../common/api.ts";
 import { workspace } from "./protocol.ts";
 
 export { fetch, pull, update } from "./syncing.tsx";

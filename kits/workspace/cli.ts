@@ -1,5 +1,5 @@
 import { type Peer, readOnce, threadAt } from "tau/kit";
-import type { Cli, CliPart } from "tau/kit/cli";
+import type { Cli } from "tau/kit/cli";
 import { projectsWithWorktrees, SETUP_SETTINGS } from "./project-settings.ts";
 import { worktreeBeside } from "./protocol.ts";
 import { awaitsTrustIn, chooseWorktree } from "./run-folder.ts";
@@ -17,7 +17,7 @@ async function describeWorktree({ tell }: Cli, peer: Peer, thread: string): Prom
       tell(`${project} is not trusted, so its setup script was not run and its listed files were not copied.`);
 }
 
-export default ((cli) => {
+export default function addCommands(cli: Cli): void {
   cli
     .command("run")
     .option("--worktree", "work in a new Git worktree of the project")
@@ -32,4 +32,4 @@ export default ((cli) => {
     chooseAdded: worktreeBeside,
     accepted: (peer, thread) => describeWorktree(cli, peer, thread),
   });
-}) satisfies CliPart;
+}

@@ -1,15 +1,7 @@
 import { ChevronDown, Download, FolderGit2, GitBranch, Laptop } from "lucide-react";
 import { type ReactNode, useEffect } from "react";
-import {
-  Button,
-  type ComposerState,
-  deferred,
-  Draft,
-  Menu,
-  type MenuEntry,
-  useStore,
-  useWorkbench,
-} from "tau/kit/view";
+import { Button, deferred, Draft, Menu, useStore, useWorkbench } from "tau/kit/view";
+import type { ComposerState, MenuEntry } from "../common/api.ts";
 import { clone } from "./actions.tsx";
 import { useCheckout } from "./hooks.ts";
 import { defaultsToWorktree } from "./project-settings.ts";

@@ -1,4 +1,5 @@
-import { type PaletteRow, ranked, type Workbench } from "tau/kit/view";
+import { ranked, type Workbench } from "tau/kit/view";
+import type { PaletteRow } from "../common/api.ts";
 import { workspace } from "./protocol.ts";
 
 export async function editors(

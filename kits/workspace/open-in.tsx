@@ -1,6 +1,7 @@
 import { ExternalLink } from "lucide-react";
 import type { ReactNode } from "react";
-import { Button, Menu, type MenuEntry, type StageOwner, useLoaded, useWorkbench } from "tau/kit/view";
+import { Button, Menu, useLoaded, useWorkbench } from "tau/kit/view";
+import type { MenuEntry, StageOwner } from "../common/api.ts";
 import { workspace } from "./protocol.ts";
 
 export default function OpenIn({ cwd }: StageOwner): ReactNode {

@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
-import { counted, type ThreadInfo } from "tau/kit";
+import { counted } from "tau/kit";
 import { Button, format, useWorkbench } from "tau/kit/view";
+import type { ThreadInfo } from "../common/api.ts";
 import { useCheckout } from "./hooks.ts";
 
 interface Props {

@@ -1,6 +1,6 @@
 // Reads the kit's settings in a client, which also sees those that the host leaves out for lack of trust.
-import type { OwnFolder, ThreadInfo } from "tau/kit";
-import { KIT } from "./protocol.ts";
+import type { ThreadInfo } from "../common/api.ts";
+import { KIT, type OwnFolder } from "./protocol.ts";
 
 export interface Levels {
   readonly trusted: boolean | null;

@@ -1,7 +1,9 @@
-import { addedFolderMaking, command, folderMaking, type OwnFolder, repeatable, wholeFeed } from "tau/kit";
+import { addedFolderMaking, command, folderMaking, repeatable, type threads, wholeFeed } from "tau/kit";
 import * as z from "zod/mini";
 
 export const KIT = "tau.workspace";
+
+export type OwnFolder = NonNullable<z.infer<typeof threads.protocol.messages.start.payload>["ownFolder"]>;
 
 /** Asks for a new worktree as a thread's folder. It starts from `base`, or else from the project's HEAD. */
 export function inWorktree(base?: string): OwnFolder {

@@ -1,6 +1,6 @@
 // Decides whether `tau run` starts its thread in a new worktree.
 import { createInterface } from "node:readline/promises";
-import { type OwnFolder, type Peer, readOnce, Refusal } from "tau/kit";
+import { type Peer, readOnce, Refusal } from "tau/kit";
 import { type Cli, settingsOf } from "tau/kit/cli";
 import {
   awaitingTrust,
@@ -10,7 +10,7 @@ import {
   SETUP_LABELS,
   SETUP_SETTINGS,
 } from "./project-settings.ts";
-import { inWorktree, workspace } from "./protocol.ts";
+import { inWorktree, type OwnFolder, workspace } from "./protocol.ts";
 
 interface NewThread {
   readonly peer: Peer;

@@ -1,7 +1,7 @@
 import { FolderGit2 } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
-import type { ThreadInfo } from "tau/kit";
-import { Button, Callout, format, type ComposerState, useActor, useStore, useWorkbench } from "tau/kit/view";
+import { Button, Callout, format, useActor, useStore, useWorkbench } from "tau/kit/view";
+import type { ComposerState, ThreadInfo } from "../common/api.ts";
 import { useAwaitsTrust } from "./hooks.ts";
 import { projectsToSetUp, SETUP_SETTINGS } from "./project-settings.ts";
 import { workspace } from "./protocol.ts";

@@ -1,5 +1,6 @@
 // Fetch, Pull and "Update from <base>" in the page.
-import { deferred, type MenuEntry, reviseWork, type Workbench } from "tau/kit/view";
+import { deferred, reviseWork, type Workbench } from "tau/kit/view";
+import type { MenuEntry } from "../common/api.ts";
 import { type Checkout, type Distance, type UpdateRequest, workspace } from "./protocol.ts";
 import { describeUpdate } from "./words.ts";
 

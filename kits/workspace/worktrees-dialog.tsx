@@ -1,8 +1,9 @@
 import { Ellipsis, FolderGit2, GitMerge } from "lucide-react";
 import type { ReactNode } from "react";
 import { counted } from "tau/kit";
-import { Button, Empty, format, Menu, type MenuEntry, Skeleton, useLoaded, useWorkbench } from "tau/kit/view";
+import { Button, Empty, format, Menu, Skeleton, useLoaded, useWorkbench } from "tau/kit/view";
 import { Dialog, Failure } from "tau/kit/widgets";
+import type { MenuEntry } from "../common/api.ts";
 import { useSubmission } from "./api.ts";
 import { TeardownNote } from "./dialog-parts.tsx";
 import MergeDialog from "./merge-dialog.tsx";

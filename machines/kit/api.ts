@@ -1,22 +1,19 @@
 // `tau/kit`: what every part of a kit may use.
 export { firstState, readOnce } from "../client/link/watching.ts";
 export { settledOf } from "../host/settled.ts";
-export { type Address, command, type Peer, repeatable, wholeFeed } from "../protocol/actor.ts";
+export { command, type Peer, repeatable, wholeFeed } from "../protocol/actor.ts";
 export { blobMessages } from "../protocol/blobs.ts";
-export { addedFolderMaking, folderMaking, type OwnFolder } from "../protocol/folder-maker.ts";
+export { addedFolderMaking, folderMaking } from "../protocol/folder-maker.ts";
 export { doctorProtocol, host } from "../protocol/host.ts";
-export type { KitStatus } from "../protocol/kit-status.ts";
 export { kits } from "../protocol/kits.ts";
 export { machines, peerOn } from "../protocol/remote-hosts.ts";
 export { modelsOf } from "../protocol/models.ts";
-export { AccessLevel } from "../protocol/prompt.ts";
 export { messageOf, Refusal } from "../protocol/refusal.ts";
 export { service } from "../protocol/service.ts";
-export { priority, threadAt, threadId, type ThreadInfo, type ThreadRow, type ThreadView } from "../protocol/thread.ts";
+export { threadAt, type ThreadView } from "../protocol/thread.ts";
 export { threads } from "../protocol/threads.ts";
 export { isOlder } from "../versions.ts";
 export { counted, shellWord } from "../words.ts";
-export { isLoopbackName } from "./loopback.ts";
 export { isTheme } from "./permissions.ts";
 export { type Contribution, defineSlot } from "./slot.ts";
 

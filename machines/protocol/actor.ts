@@ -37,7 +37,8 @@ function messageKind(once: boolean) {
     needs: Access,
     shape: Shape,
     reply?: z.ZodMiniType<Reply>,
-  ): Message<Payload<Shape>, Reply> => ({
+  ): Message<Payload<Shape>, Reply> & { readonly shape: Shape } => ({
+    shape,
     access: needs,
     payload: z.object(shape),
     reply: reply ?? (z.void() as z.ZodMiniType as z.ZodMiniType<Reply>),

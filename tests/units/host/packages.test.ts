@@ -23,7 +23,7 @@ function kitWith(manifest: object | string) {
   };
 }
 
-test.each(readdirSync(inRoot("kits")))(
+test.each(readdirSync(inRoot("kits")).filter((name) => name !== "common"))(
   "the bundled kit %s has the id and file names that the build expects",
   (name) => {
     const read = readManifest(inRoot(`kits/${name}`));

@@ -5,7 +5,7 @@ import { storedJournal } from "../../../actors/host/agents/journal.ts";
 import { openStore } from "../../../actors/host/store/open.ts";
 import { ThreadTable } from "../../../actors/host/store/thread-table.ts";
 import { Transcript } from "../../../actors/host/store/transcripts.ts";
-import { describeChange } from "../../../actors/kit/agent/diffs.ts";
+import { describeChange } from "../../../kits/acp/diffs.ts";
 import { recapOf } from "../../../machines/host/recap.ts";
 import { unknownEvent } from "../../../machines/host/unknown-events.ts";
 import type { AgentEvent } from "../../../machines/protocol/agent.ts";

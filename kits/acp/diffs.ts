@@ -1,6 +1,5 @@
 import { structuredPatch, type StructuredPatchHunk } from "diff";
-import { signed } from "../../../machines/kit/approval.ts";
-import { diffLinesOf, readPatch } from "../../../machines/kit/patch.ts";
+import { Patch } from "tau/kit";
 
 const CONTEXT_LINES = 3;
 /** Two texts that take longer to compare are shown as one in place of the other. */
@@ -23,13 +22,15 @@ function patchOf({ oldStart, newStart, lines }: Hunk): string {
 
 function hunksBetween(before: string, after: string): Hunk[] {
   const patch = structuredPatch("", "", before, after, "", "", { context: CONTEXT_LINES, timeout: COMPARE_MS });
-  return patch?.hunks ?? [{ oldStart: 1, newStart: 1, lines: [...signed("-", before), ...signed("+", after)] }];
+  return (
+    patch?.hunks ?? [{ oldStart: 1, newStart: 1, lines: [...Patch.signed("-", before), ...Patch.signed("+", after)] }]
+  );
 }
 
 /** Describes a change that is given as a unified diff, as its hunks, or as a file's text before and after. */
 export function describeChange(change: string | readonly Hunk[] | { before: string; after: string }): FileChange {
   const patch = typeof change !== "string" && "before" in change ? hunksBetween(change.before, change.after) : change;
-  const lines = diffLinesOf(readPatch(typeof patch === "string" ? patch : `${patch.map(patchOf).join("\n")}\n`));
+  const lines = Patch.linesOf(Patch.read(typeof patch === "string" ? patch : `${patch.map(patchOf).join("\n")}\n`));
   return {
     diff: lines.map(({ sign, number, text }) => (number ? `${sign}${number} ${text}` : sign + text)).join("\n"),
     lines: lines.map(({ sign, text }) => sign + text),
