@@ -33,6 +33,8 @@ export function packaging({ feed, homepage, maintainer }: Publisher): Record<str
     // Pi's workers, esbuild, node-pty and Node's permission model all need real files.
     asar: false,
     npmRebuild: false,
+    // The default AppImage runtime needs libfuse2, which Ubuntu no longer installs. This one is linked statically.
+    toolsets: { appimage: "1.0.3" },
     // `null`, or electron-builder would make a feed of the repository's address.
     publish: feed ? { provider: "generic", url: feed } : null,
     electronFuses: {
@@ -57,8 +59,6 @@ export function packaging({ feed, homepage, maintainer }: Publisher): Record<str
       maintainer,
     },
     appImage: {
-      // The default is --no-sandbox.
-      executableArgs: [],
       // With a version in its name, each update would move it from under its AppArmor profile.
       artifactName: "Tau-${arch}.${ext}",
     },

@@ -72,6 +72,13 @@ function onLoopback({ headers, socket }: IncomingMessage): Arrival | undefined {
   return ownHost && ownOrigin && !forwarded ? { trust: "loopback", address: "127.0.0.1" } : undefined;
 }
 
+/** Explains the refusal of a request that came through a tunnel from another local port. */
+function refusalOnLoopback({ headers, socket: { localPort: port } }: IncomingMessage): string | undefined {
+  const [, asked] = /^(?:127\.0\.0\.1|localhost):(\d{1,5})$/.exec(headers.host ?? "") ?? [];
+  if (asked === undefined || Number(asked) === port) return undefined;
+  return `Tau listens on port ${port}, but this request was sent to port ${asked}. A tunnel must use the same port at both ends: ssh -L ${port}:127.0.0.1:${port} <host>`;
+}
+
 /** What every listener serves. */
 export interface Routes {
   readonly page: RequestListener;
@@ -84,6 +91,7 @@ export interface Routes {
 export interface ListenerPolicy {
   /** `undefined` turns the request away. */
   readonly admit: (request: IncomingMessage) => Arrival | undefined;
+  readonly explainRefusal?: (request: IncomingMessage) => string | undefined;
   readonly signedIn?: (request: IncomingMessage) => void;
   readonly mcp?: RequestListener;
 }
@@ -100,7 +108,10 @@ export function route(server: Server, { page, shared, accept }: Routes, policy: 
     // sirv leaves its file open when the client goes away in the middle.
     response.on("pipe", (file) => response.on("close", () => file.destroy()));
     response.setHeaders(HEADERS);
-    if (!admit(request)) response.writeHead(403).end("Tau does not accept requests for this host name.\n");
+    if (!admit(request))
+      response
+        .writeHead(403, { "Content-Type": "text/plain" })
+        .end(`${policy.explainRefusal?.(request) ?? "Tau does not accept requests for this host name."}\n`);
     else if (MCP_PATHS.has(request.url) && policy.mcp) policy.mcp(request, response);
     else if (request.method !== "GET" && request.method !== "HEAD") response.writeHead(405).end();
     else if (request.url?.startsWith(SHARED_PATH)) shared.handle(request, response);
@@ -130,7 +141,7 @@ export function route(server: Server, { page, shared, accept }: Routes, policy: 
 /** The listener that is always there, and the only one with `/mcp`. */
 export function createListener(routes: Routes, mcp: RequestListener): Server {
   const server = createServer();
-  route(server, routes, { admit: onLoopback, mcp });
+  route(server, routes, { admit: onLoopback, explainRefusal: refusalOnLoopback, mcp });
   return server;
 }
 

@@ -182,7 +182,7 @@ export function runPart(
     async "notify-observers"({ observed }) {
       const observing = registry.read(observers).map((observe) => Promise.try(observe, observed));
       // The host waits for a deletion, and asks again if it fails. Stopping the kit would stop it at each start.
-      if (observed.type === "thread-deleted") await Promise.all(observing);
+      if (observed.type === "thread-deleted" || observed.type === "host-stopping") await Promise.all(observing);
       else for (const result of observing) result.catch(threw);
     },
     open({ path }) {

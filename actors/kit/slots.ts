@@ -60,7 +60,7 @@ export const actors = defineSlot<(path: string) => Served | undefined>("actors")
 
 /**
  * The slot for listeners to threads' events. It needs `threads:read`. For `thread-deleted`, return a promise that
- * resolves once the thread's data is erased.
+ * resolves once the thread's data is erased. For `host-stopping`, return one that resolves once your processes have ended.
  */
 export const observers = defineSlot<(observed: ObservedEvent) => unknown>("observers");
 

@@ -273,6 +273,7 @@ export async function startHost({
       server.close();
       network.close();
       await Promise.allSettled([core.stop(), index.stop()]);
+      await hooks.hostStopping();
       // `tau quit` waits for as long as a host says that it has a job.
       await keeper.stop(() => world.otherHosts.publish({ threads: [], jobs: [{ lock: paths.store }] }));
       world.otherHosts.publish({ threads: [], jobs: [] });

@@ -6,12 +6,15 @@ import { loadBuilt } from "../kit/built-module.ts";
 import * as hostApi from "../kit/host-api.ts";
 import { runPart } from "../kit/run-part.ts";
 import { forgetLauncher } from "../system/own-node.ts";
+import { joinGroupRecords } from "../system/process-groups.ts";
+import { TAG_VARIABLE } from "../system/process-table.ts";
 import { bundledPart } from "./bundled.ts";
 
 const WORKERS = import.meta.glob("../../kits/*/worker.ts", { import: "default" });
 const [script = "", id = ""] = process.argv.slice(2);
 
 forgetLauncher();
+joinGroupRecords(process.env[TAG_VARIABLE]);
 // Electron does not promise Node's permission model, and a kit must not run as if it were contained.
 if (process.execArgv.includes("--permission") && !process.permission)
   throw new Error("This version of Node cannot isolate kits, so the kit was not started.");

@@ -1,4 +1,7 @@
 // Runs once its host has ended. See `startReaper`.
+import { joinGroupRecords } from "../system/process-groups.ts";
 import { killTagged } from "../system/process-tags.ts";
 
-killTagged(process.argv[2] ?? "");
+const tag = process.argv[2] ?? "";
+joinGroupRecords(tag);
+killTagged(tag);

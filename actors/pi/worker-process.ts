@@ -12,6 +12,7 @@ import { streamChannel } from "../../transports/stream.ts";
 import type { SessionListener } from "../host/runtime.ts";
 import type { Log } from "../system/log.ts";
 import { AS_NODE } from "../system/own-node.ts";
+import { groupRecordsVariable } from "../system/process-groups.ts";
 import { TAG_VARIABLE } from "../system/process-tags.ts";
 import { RuntimeProcesses } from "../system/runtime-processes.ts";
 
@@ -42,7 +43,7 @@ export class WorkerProcess {
   constructor({ args, env, tag, log, kits, partBroke }: WorkerLaunch) {
     // Detached, so that Ctrl-C at the host's terminal reaches the host alone, which then closes its workers in order.
     const child = spawn(process.execPath, args, {
-      env: { ...env, ...AS_NODE, [TAG_VARIABLE]: tag },
+      env: { ...env, ...AS_NODE, ...groupRecordsVariable(), [TAG_VARIABLE]: tag },
       // On Windows, a read would block the writes of a plain pipe.
       stdio: ["ignore", "pipe", "pipe", "overlapped"],
       detached: true,

@@ -2,6 +2,8 @@ import { execFile, spawn } from "node:child_process";
 import { delimiter } from "node:path";
 import { inPowerShell, SCRIPTS, withRegistryPath } from "../../machines/system/windows.ts";
 import { onChildEnd } from "./child-end.ts";
+import { recordGroup } from "./process-groups.ts";
+import { TAG_VARIABLE } from "./process-table.ts";
 import { ON_WINDOWS } from "./process-trees.ts";
 
 const DEADLINE_MS = 10_000;
@@ -52,6 +54,7 @@ export function loginEnvironment(own: NodeJS.ProcessEnv, deadlineMs = DEADLINE_M
     stdio: ["ignore", "pipe", "ignore"],
     detached: true,
   });
+  child.once("exit", recordGroup(child.pid, own[TAG_VARIABLE]));
 
   return new Promise((resolve) => {
     const finish = (env: NodeJS.ProcessEnv, problem?: string): void => {

@@ -1,19 +1,35 @@
 // Reads the user's processes from the system. Windows shows no process's environment, so there the table is empty.
-import { execFileSync } from "node:child_process";
+import { execFile, execFileSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
+import { uptime } from "node:os";
+import { promisify } from "node:util";
+import { applyGroupRecords, readGroupRecords } from "./process-groups.ts";
 import { ON_WINDOWS } from "./process-trees.ts";
 
 /** The environment variable by which Tau recognizes the processes that it started. */
 export const TAG_VARIABLE = "TAU_PROCESS_TAG";
 export const TAG_PATTERN = new RegExp(`(?:^|[\\0 ])${TAG_VARIABLE}=([^\\0 ]*)`);
-const ON_MAC = process.platform === "darwin";
+export const ON_MAC = process.platform === "darwin";
+const PS_OPTIONS = { encoding: "utf8", env: {}, maxBuffer: 1 << 28 } as const;
+const PS_TABLE = ["-E", "-o", "pid=,ppid=,pgid=,stat=,etime=,command="];
+/** Linux gives a process's start in hundredths of a second since the boot. */
+const TICK_MS = 10;
 
 export interface ProcessInfo {
   readonly pid: number;
   readonly parent: number;
   readonly group: number;
   readonly session: number;
+  readonly startedAt: number;
   readonly tag?: string;
+  /** It shows neither a tag nor an ordinary environment, so it may have been started with a tag. */
+  readonly hidesEnvironment: boolean;
+}
+
+function tagIn(environment: string): Pick<ProcessInfo, "tag" | "hidesEnvironment"> {
+  const tag = TAG_PATTERN.exec(environment)?.[1];
+  const isOrdinary = /(^|[\0 ])HOME=/.test(environment) && /(^|[\0 ])PATH=/.test(environment);
+  return { tag, hidesEnvironment: tag === undefined && !isOrdinary };
 }
 
 /** Returns nothing for another user's process, or one that has ended meanwhile. */
@@ -25,8 +41,7 @@ function readProcFile(pid: number, name: string): string | undefined {
   }
 }
 
-const ps = (...args: string[]): string[] =>
-  execFileSync("/bin/ps", ["-xww", ...args], { encoding: "utf8", env: {}, maxBuffer: 1 << 28 }).split("\n");
+const ps = (...args: string[]): string[] => execFileSync("/bin/ps", ["-xww", ...args], PS_OPTIONS).split("\n");
 
 export function processIds(): number[] {
   if (ON_WINDOWS) return [];
@@ -34,24 +49,30 @@ export function processIds(): number[] {
 }
 
 function tableOnLinux(): ProcessInfo[] {
+  const bootedAt = Date.now() - uptime() * 1000;
   return processIds().flatMap((pid) => {
     const environment = readProcFile(pid, "environ");
     const stat = environment === undefined ? undefined : readProcFile(pid, "stat");
-    const [state, parent, group, session] = stat?.slice(stat.lastIndexOf(")") + 2).split(" ", 4) ?? [];
-    if (environment === undefined || state === undefined || state === "Z") return [];
-    const tag = TAG_PATTERN.exec(environment)?.[1];
-    return { pid, parent: Number(parent), group: Number(group), session: Number(session), tag };
+    const fields = stat?.slice(stat.lastIndexOf(")") + 2).split(" ", 20);
+    if (environment === undefined || fields === undefined || fields[0] === "Z") return [];
+    const [parent = 0, group = 0, session = 0] = fields.slice(1, 4).map(Number);
+    return { pid, parent, group, session, startedAt: bootedAt + Number(fields[19]) * TICK_MS, ...tagIn(environment) };
   });
 }
 
-/** Parses `ps -E -o pid=,ppid=,pgid=,stat=,command=`. It names no session, but marks each one's leader with an `s`. */
-export function parsePsTable(lines: readonly string[]): ProcessInfo[] {
+/** Parses `[[days-]hours:]minutes:seconds`. */
+function parseAgeMs(age: string): number {
+  const [seconds = 0, minutes = 0, hours = 0, days = 0] = age.split(/[-:]/).map(Number).toReversed();
+  return (((days * 24 + hours) * 60 + minutes) * 60 + seconds) * 1000;
+}
+
+/** Parses what `ps` printed for `PS_TABLE` at the time `now`. It names no session, but marks each one's leader with an `s`. */
+export function parsePsTable(lines: readonly string[], now: number): ProcessInfo[] {
   const rows = lines.flatMap((line) => {
-    const [, pid, parent, group, state = ""] = /^ *(\d+) +(\d+) +(\d+) +(\S+)/.exec(line) ?? [];
-    const tag = TAG_PATTERN.exec(line)?.[1];
-    return pid && state[0] !== "Z"
-      ? { pid: Number(pid), parent: Number(parent), group: Number(group), state, tag }
-      : [];
+    const [, pid, parent, group, state = "", age = ""] = /^ *(\d+) +(\d+) +(\d+) +(\S+) +(\S+)/.exec(line) ?? [];
+    if (!pid || state[0] === "Z") return [];
+    const ids = { pid: Number(pid), parent: Number(parent), group: Number(group) };
+    return { ...ids, state, startedAt: now - parseAgeMs(age), ...tagIn(line) };
   });
   const byId = new Map(rows.map((row) => [row.pid, row]));
   const sessionOf = (group: number): number => {
@@ -59,11 +80,19 @@ export function parsePsTable(lines: readonly string[]): ProcessInfo[] {
     const above = leader && !leader.state.includes("s") ? byId.get(leader.parent) : undefined;
     return above && above.group !== group ? sessionOf(above.group) : group;
   };
-  return rows.map(({ pid, parent, group, tag }) => ({ pid, parent, group, tag, session: sessionOf(group) }));
+  return rows.map(({ state: _, ...row }) => ({ ...row, session: sessionOf(row.group) }));
 }
 
 export function readProcessTable(): ProcessInfo[] {
-  return ON_MAC ? parsePsTable(ps("-E", "-o", "pid=,ppid=,pgid=,stat=,command=")) : tableOnLinux();
+  const [records, now] = [readGroupRecords(), Date.now()];
+  return applyGroupRecords(records, ON_MAC ? parsePsTable(ps(...PS_TABLE), now) : tableOnLinux());
+}
+
+/** The same on macOS, without waiting for `ps`. */
+export async function readProcessTableOnMac(): Promise<ProcessInfo[]> {
+  const [records, now] = [readGroupRecords(), Date.now()];
+  const { stdout } = await promisify(execFile)("/bin/ps", ["-xww", ...PS_TABLE], PS_OPTIONS);
+  return applyGroupRecords(records, parsePsTable(stdout.split("\n"), now));
 }
 
 export function commandLinesOf(pids: readonly number[]): string[] {
@@ -83,6 +112,13 @@ export function taggedIn(table: readonly ProcessInfo[], tag: string): ProcessInf
     for (const { pid, parent, group } of table) if (found.has(parent) || found.has(group)) found.add(pid);
   }
   return table.filter(({ pid }) => found.has(pid));
+}
+
+/** Sorts parents before their children. A shell that saw its program killed would go on to its next command. */
+export function parentsFirst(processes: readonly ProcessInfo[]): ProcessInfo[] {
+  const byId = new Map(processes.map((row) => [row.pid, row]));
+  const depthOf = (row: ProcessInfo | undefined): number => (row ? 1 + depthOf(byId.get(row.parent)) : 0);
+  return processes.toSorted((a, b) => depthOf(a) - depthOf(b));
 }
 
 /** For each tag, the ids of the processes that have it, and of their descendants. */

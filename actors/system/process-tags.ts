@@ -2,7 +2,8 @@
 // after it has left its parent, its group and its session. Tags nest like paths: state folder, host, worker, turn.
 import { spawn } from "node:child_process";
 import { AS_NODE } from "./own-node.ts";
-import { type ProcessInfo, readProcessTable, TAG_VARIABLE, taggedIn } from "./process-table.ts";
+import { groupRecordsVariable } from "./process-groups.ts";
+import { parentsFirst, type ProcessInfo, readProcessTable, TAG_VARIABLE, taggedIn } from "./process-table.ts";
 import { killTree, ON_WINDOWS } from "./process-trees.ts";
 
 export { TAG_VARIABLE };
@@ -22,7 +23,7 @@ export function killTagged(
   if (ON_WINDOWS) return root === undefined ? undefined : killTree(root);
   const killed = new Set([process.pid]);
   for (let sweep = 0; sweep < MAX_SWEEPS; sweep++) {
-    const found = choose(taggedIn(readProcessTable(), tag)).filter((pid) => !killed.has(pid));
+    const found = choose(parentsFirst(taggedIn(readProcessTable(), tag))).filter((pid) => !killed.has(pid));
     if (found.length === 0) return;
     for (const pid of found) {
       killed.add(pid);
@@ -46,7 +47,7 @@ export function startReaper(script: string, tag: string): void {
     stdio: ["pipe", "ignore", "ignore"],
     detached: true,
     // The reaper has no tag, so that killing this process by its tag does not kill the reaper too.
-    env: { ...process.env, ...AS_NODE, [TAG_VARIABLE]: undefined },
+    env: { ...process.env, ...AS_NODE, ...groupRecordsVariable(), [TAG_VARIABLE]: undefined },
   });
   reaper.unref();
 }

@@ -2,6 +2,8 @@ import type { ChildProcess, SpawnOptions } from "node:child_process";
 import { delimiter, isAbsolute, join } from "node:path";
 import { spawn } from "cross-spawn";
 import which from "which";
+import { recordGroup } from "./process-groups.ts";
+import { TAG_VARIABLE } from "./process-table.ts";
 import { ON_WINDOWS } from "./process-trees.ts";
 
 /** A program's full path. Never one relative to the current folder, where a clone could have put it and Windows looks first. */
@@ -22,5 +24,7 @@ export const spawnProgram = ((name: string, args: readonly string[], options: Sp
     !ON_WINDOWS || isAbsolute(name)
       ? name
       : (findProgram(name, options.env ?? process.env) ?? join(import.meta.dirname, name));
-  return spawn(file, args, { windowsHide: true, ...options });
+  const child = spawn(file, args, { windowsHide: true, ...options });
+  if (options.detached) child.once("exit", recordGroup(child.pid, (options.env ?? process.env)[TAG_VARIABLE]));
+  return child;
 }) as typeof spawn;

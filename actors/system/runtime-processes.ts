@@ -1,8 +1,12 @@
 // Tells the commands that an agent has left running from the processes of its runtime, so that they can outlive it.
 // Every agent starts a command in a session of its own, and keeps its MCP servers and other helpers in the worker's.
 import type { BackgroundCommand } from "../../machines/protocol/kit-services.ts";
-import { commandLinesOf, processIds, type ProcessInfo, readProcessTable, taggedIn } from "./process-table.ts";
+import { recordGroup } from "./process-groups.ts";
+import { commandLinesOf, ON_MAC, processIds, type ProcessInfo, readProcessTable, taggedIn } from "./process-table.ts";
 import { killTagged } from "./process-tags.ts";
+import { listTagged } from "./tagged-processes.ts";
+
+const GROUP_WATCH_MS = 1000;
 
 interface Owner {
   readonly thread: string;
@@ -35,6 +39,23 @@ export function commandsIn(processes: readonly ProcessInfo[], worker: number, ow
 /** The runtimes that have had a turn, for as long as anything of them runs. */
 const tracked = new Map<RuntimeProcesses, Owner>();
 
+/** The runtimes that are in a turn. */
+const working = new Set<RuntimeProcesses>();
+let groupWatch: NodeJS.Timeout | undefined;
+
+/**
+ * An agent's program does not say which shells it starts, and on macOS a shell that has lost its parent cannot be
+ * recognized. So during a turn the process table is read, which records their groups while the parent is there.
+ */
+function watchGroups(runtime: RuntimeProcesses, isWorking: boolean): void {
+  if (isWorking) working.add(runtime);
+  else working.delete(runtime);
+  if (working.size === 0) {
+    clearInterval(groupWatch);
+    groupWatch = undefined;
+  } else if (ON_MAC) groupWatch ??= setInterval(() => void listTagged(""), GROUP_WATCH_MS).unref();
+}
+
 /** One worker of a runtime, with all that it has started. */
 export class RuntimeProcesses {
   readonly tag: string;
@@ -47,12 +68,14 @@ export class RuntimeProcesses {
   constructor(tag: string, worker = 0) {
     this.tag = tag;
     this.#worker = worker;
+    recordGroup(worker, tag);
   }
 
   beginTurn(owner: Owner): void {
     this.#beforeTurn ??= new Set(processIds());
     this.#own ??= this.#beforeTurn;
     tracked.set(this, owner);
+    watchGroups(this, true);
   }
 
   /** A turn that was stopped takes its commands with it. */
@@ -62,6 +85,7 @@ export class RuntimeProcesses {
         this.commands(processes).flatMap((command) => (this.isOfTurn(command) ? command.pids : [])),
       );
     this.#beforeTurn = undefined;
+    watchGroups(this, false);
   }
 
   /** Whether a command of an earlier turn could end if the runtime did. */
@@ -79,6 +103,7 @@ export class RuntimeProcesses {
       return processes.map(({ pid }) => pid).filter((pid) => !kept.has(pid));
     });
     this.#beforeTurn = undefined;
+    watchGroups(this, false);
     if (kept.size === 0) tracked.delete(this);
   }
 

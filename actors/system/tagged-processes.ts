@@ -1,8 +1,6 @@
 // Lists a runtime's processes cheaply enough to be asked several times a second during a turn.
-import { execFile } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
-import { promisify } from "node:util";
-import { TAG_PATTERN } from "./process-table.ts";
+import { ON_MAC, readProcessTableOnMac, TAG_PATTERN } from "./process-table.ts";
 import { ON_WINDOWS } from "./process-trees.ts";
 
 /** Threads that ask at about the same time share one look at the system. */
@@ -23,11 +21,7 @@ function tagOnLinux(pid: number): string | undefined {
 }
 
 async function readTags(earlier: Promise<Tags> | undefined): Promise<Tags> {
-  if (process.platform === "darwin") {
-    const options = { env: {}, maxBuffer: 1 << 28 };
-    const { stdout } = await promisify(execFile)("/bin/ps", ["-xwwE", "-o", "pid=,command="], options);
-    return new Map(stdout.split("\n").map((line) => [Number.parseInt(line), TAG_PATTERN.exec(line)?.[1]]));
-  }
+  if (ON_MAC) return new Map((await readProcessTableOnMac()).map(({ pid, tag }) => [pid, tag]));
   const known = await earlier;
   const pids = readdirSync("/proc").map(Number).filter(Boolean);
   return new Map(pids.map((pid) => [pid, known?.has(pid) ? known.get(pid) : tagOnLinux(pid)]));

@@ -86,7 +86,17 @@ export class BackgroundCommands {
     if (!entry) return;
     entry.info = { ...entry.info, state: "stopping" };
     this.#changed();
-    const known = new Set(entry.command.pids);
+    await this.#end(entry.command.pids);
+  }
+
+  async stopAll(): Promise<void> {
+    const pids = (await this.find()).flatMap((command) => command.pids);
+    if (pids.length > 0) await this.#end(pids);
+  }
+
+  /** Ends the commands that these processes belong to. */
+  async #end(members: readonly number[]): Promise<void> {
+    const known = new Set(members);
     // The ids are looked up again for each signal, since the system may have given one to another process.
     const remaining = async (): Promise<number[]> => {
       const left = (await this.find()).flatMap(({ pids }) => (pids.some((pid) => known.has(pid)) ? pids : []));

@@ -36,6 +36,7 @@ export default (async (host) => {
     variables.of(async (cwd) => ({ TAU_PORT: String(await blocks.firstPortOf(cwd)) })),
     ...serverTools(peer, processes),
     observers.of((observed) => {
+      if (observed.type === "host-stopping") return processes.shutDown();
       const delay = LOOK_AFTER_MS[observed.type];
       if (delay !== undefined) processes.lookWithin(delay);
       return observed.type === "thread-deleted" && processes.threadsGone(new Set([observed.thread]));

@@ -24,6 +24,8 @@ interface Context {
 
 export type ServerEvent =
   | { type: "start" | "restart" | "stop" }
+  /** The host is stopping. Unlike after `stop`, the next host starts the server again. */
+  | { type: "shut-down" }
   | { type: "began-listening" }
   /** Nothing of the run is left, or its command has failed. */
   | { type: "exited"; text: string; failed: boolean };
@@ -59,7 +61,7 @@ export const serverMachine = setup({
           actions: [assign({ ending: ({ event }) => ({ text: messageOf(event.error), failed: true }) }), "forget"],
         },
       },
-      on: { stop: { target: "stopped", actions: "forget" } },
+      on: { stop: { target: "stopped", actions: "forget" }, "shut-down": "stopped" },
     },
     alive: {
       invoke: { src: "process", input: ({ context }) => Statechart.required(context.launch) },
@@ -70,6 +72,7 @@ export const serverMachine = setup({
           on: {
             stop: { target: "ending.next.stop", actions: "forget" },
             restart: "ending.next.restart",
+            "shut-down": "ending.next.stop",
             exited: {
               target: "#server.stopped",
               actions: [assign({ ending: ({ event: { text, failed } }) => ({ text, failed }) }), "forget"],
@@ -93,7 +96,9 @@ export const serverMachine = setup({
               initial: "stop",
               states: {
                 stop: { on: { start: "restart", restart: "restart", exited: "#server.stopped" } },
-                restart: { on: { stop: { target: "stop", actions: "forget" }, exited: "#server.preparing" } },
+                restart: {
+                  on: { stop: { target: "stop", actions: "forget" }, "shut-down": "stop", exited: "#server.preparing" },
+                },
               },
             },
           },

@@ -48,7 +48,11 @@ export class Processes {
     });
     signal.addEventListener("abort", () => {
       this.#owners.follow(new Set());
-      for (const { actor } of this.#servers.values()) actor.stop();
+      for (const server of this.#servers.values())
+        server
+          .stop("shut-down")
+          .catch(logged("A server could not be stopped"))
+          .finally(() => server.actor.stop());
     });
   }
 
@@ -139,6 +143,12 @@ export class Processes {
   async stop(id: string): Promise<void> {
     await (this.#servers.get(id)?.stop() ?? this.#background.stop(id));
     await this.look();
+  }
+
+  /** Gives the servers and background commands the time to end by themselves before the host does. */
+  async shutDown(): Promise<void> {
+    const live = [...this.#servers.values()].filter(({ info }) => isLive(info));
+    await Promise.all([...live.map((server) => server.stop("shut-down")), this.#background.stopAll()]);
   }
 
   dismiss(id: string): void {

@@ -102,7 +102,7 @@ export class Server {
     };
   }
 
-  send(type: "start" | "restart" | "stop"): void {
+  send(type: "start" | "restart" | "stop" | "shut-down"): void {
     this.awaitsResume = false;
     this.actor.send({ type });
   }
@@ -114,8 +114,8 @@ export class Server {
     if (this.info.url !== undefined) this.actor.send({ type: "began-listening" });
   }
 
-  async stop(): Promise<void> {
-    this.send("stop");
+  async stop(how: "stop" | "shut-down" = "stop"): Promise<void> {
+    this.send(how);
     // The wait also ends if somebody starts it again meanwhile.
     await waitFor(this.actor, (now) => !now.matches({ alive: { ending: { next: "stop" } } }));
   }

@@ -1,5 +1,6 @@
 import { writeSync } from "node:fs";
 import { type IPty, spawn } from "@lydell/node-pty";
+import { ProcessTag } from "tau/kit/host";
 import { MAX_INPUT_BYTES, type Size } from "./protocol.ts";
 import { commandFor, type Launch } from "./shell-protocol.ts";
 
@@ -45,6 +46,8 @@ export class Shell {
       name: "xterm-256color",
       env: { ...Object.fromEntries(inherited), TERM_PROGRAM: "Tau", COLORTERM: "truecolor" },
     }) as UnixPty;
+    // The record stays after the shell has exited, for its jobs, which have groups of their own.
+    ProcessTag.recordGroup(this.#pty.pid, env[ProcessTag.VARIABLE]);
     this.#pty.on("close", () => (this.#open = false));
     this.#pty.onData((text) => {
       this.#output += text;

@@ -43,6 +43,8 @@ export const observedEvent = z.discriminatedUnion("type", [
   }),
   /** The owner has revoked a paired device. Its id is the one that handlers see in `caller`. */
   z.object({ type: z.literal("device-revoked"), device: z.string() }),
+  /** The host is stopping in order, and its turns have ended. It waits five seconds for the listeners, and then kills what is left. */
+  z.object({ type: z.literal("host-stopping") }),
   /** The thread was deleted for good. Moving it to the trash does not cause this. */
   z.object({ type: z.literal("thread-deleted"), ...about }),
 ]);

@@ -1,11 +1,12 @@
 import { serverMachine } from "../../kits/servers/machine.ts";
 import { implies, type Model, type Step } from "./model.ts";
 
-const ORDERS = ["on start", "on restart", "on stop"];
+const ORDERS = ["on start", "on restart", "on stop", "on shut-down"];
 const wasEnding = ({ previous }: Step) => previous("process", "terminate", "on exited") === "terminate";
 const wasRunning = (step: Step) => step.had("process") && !wasEnding(step);
 const wasStopped = ({ had }: Step) => !had("process", "prepare");
-const wasToRestart = (step: Step) => wasEnding(step) && step.previous(...ORDERS) !== "on stop";
+const wasToRestart = (step: Step) =>
+  wasEnding(step) && ["on start", "on restart"].includes(step.previous(...ORDERS) ?? "");
 
 export default {
   machine: serverMachine,
@@ -13,7 +14,7 @@ export default {
   resources: ["process"],
   outputs: { prepare: [{ script: "vite", env: {} }] },
   events: () => [
-    ...["start", "restart", "stop", "began-listening"].map((type) => ({ type })),
+    ...["start", "restart", "stop", "shut-down", "began-listening"].map((type) => ({ type })),
     { type: "exited", text: "Ended with code 1", failed: true },
   ],
   shows: ({ context }) => context.ending,
@@ -25,9 +26,10 @@ export default {
       !(has("prepare") && has("process")),
     "a process starts as it was prepared": ({ on, did, argsOf }) =>
       did("process") === on("prepare done") && implies(did("process"), argsOf("process").at(-1)?.script === "vite"),
-    "a stop cancels a start that has no process yet": ({ on, has }) => implies(on("stop"), !has("prepare")),
-    "a running process is asked once to end, and only by a stop or a restart": (step) =>
-      step.did("terminate") === (step.on("stop", "restart") && wasRunning(step)),
+    "a stop cancels a start that has no process yet": ({ on, has }) =>
+      implies(on("stop", "shut-down"), !has("prepare")),
+    "a running process is asked once to end, and only by a stop, a restart or the host's end": (step) =>
+      step.did("terminate") === (step.on("stop", "restart", "shut-down") && wasRunning(step)),
     "a process that does not end in time is killed": ({ on, did, has }) =>
       implies(did("terminate"), has("after grace")) && did("kill") === on("after grace"),
     "a process is held until it has exited, and no longer": ({ on, had, has }) =>

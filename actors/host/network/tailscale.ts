@@ -34,7 +34,8 @@ export function servedAt(port: number, configuration: unknown): Proxied[] {
 export async function askTailscale(env: NodeJS.ProcessEnv, proxyPort: number): Promise<Tailnet | undefined> {
   const program = findProgram("tailscale", env) ?? MAC_APP;
   const ask = (...args: string[]): Promise<unknown> =>
-    runProgram([program, ...args], { env, deadlineMs: 5000 })
+    // Without the variable, the Mac app's program opens its window unless it finds a terminal.
+    runProgram([program, ...args], { env: { ...env, TAILSCALE_BE_CLI: "1" }, deadlineMs: 5000 })
       .then(({ stdout, failure }): unknown => (failure ? undefined : JSON.parse(stdout)))
       .catch(() => undefined);
   const [state, serve] = await Promise.all([

@@ -26,6 +26,7 @@ const GATE_DEADLINE_MS = 30_000;
 const POLICY_DEADLINE_MS = 10_000;
 const STAMP_DEADLINE_MS = 10_000;
 const VARIABLES_DEADLINE_MS = 60_000;
+const STOPPING_DEADLINE_MS = 5000;
 /** Tau could not find its processes or Pi's files if a folder changed these. */
 const RESERVED_VARIABLES = new Set([TAG_VARIABLE, "PI_CODING_AGENT_DIR", "ELECTRON_RUN_AS_NODE"]);
 const TURN_HOOK_DEADLINE_MS = 60_000;
@@ -231,15 +232,26 @@ export class RunningKits implements KitHooks {
     }
   }
 
-  notifyObservers(observed: ObservedEvent, cwd?: string): void {
-    const tell = (kits: readonly Kit[]): void => {
-      for (const kit of kits)
-        if (kit.link?.offers?.observes)
-          kit.link.peer
-            .ask(part, "notify-observers", { observed })
-            .catch(kitFailed(this.#logError, kit, `be told of ${observed.type}`));
+  async #tellObservers(kits: readonly Kit[], observed: ObservedEvent): Promise<void> {
+    const tell = async (kit: Kit): Promise<void> => {
+      if (kit.link?.offers?.observes)
+        await kit.link.peer
+          .ask(part, "notify-observers", { observed })
+          .catch(kitFailed(this.#logError, kit, `be told of ${observed.type}`));
     };
-    void this.#kits().in(cwd).then(tell);
+    await Promise.all(kits.map(tell));
+  }
+
+  notifyObservers(observed: ObservedEvent, cwd?: string): void {
+    void this.#kits()
+      .in(cwd)
+      .then((kits) => this.#tellObservers(kits, observed));
+  }
+
+  /** Lets the running kits end their processes in order. It never rejects. */
+  async hostStopping(): Promise<void> {
+    const told = this.#tellObservers(this.#kits().all, { type: "host-stopping" });
+    await Promise.race([told, sleep(STOPPING_DEADLINE_MS, undefined, { ref: false })]);
   }
 
   async runJobStep(id: string, call: StepCall): Promise<void> {

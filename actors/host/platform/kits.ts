@@ -92,6 +92,11 @@ export class Kits {
     return counting;
   }
 
+  /** The kits of every folder, whatever their state. */
+  get all(): Kit[] {
+    return [...this.#kits.values()];
+  }
+
   isBundled(id: string): boolean {
     return this.#kits.get(id)?.package.origin === "bundled";
   }

@@ -6,6 +6,7 @@ import type { Channel } from "../../../transports/channel.ts";
 import { streamChannel } from "../../../transports/stream.ts";
 import type { Log } from "../../system/log.ts";
 import { AS_NODE } from "../../system/own-node.ts";
+import { groupRecordsVariable } from "../../system/process-groups.ts";
 import { TAG_VARIABLE } from "../../system/process-tags.ts";
 import { RuntimeProcesses } from "../../system/runtime-processes.ts";
 
@@ -51,7 +52,7 @@ export function spawnPart({ runner, args, contained, drivesAgent, tag, log }: Pa
   ];
   const child = spawn(process.execPath, [...(drivesAgent ? [] : HEAP_LIMITS), ...(limits ?? []), runner, ...args], {
     cwd: contained?.built,
-    env: { ...AS_NODE, [TAG_VARIABLE]: tag },
+    env: { ...AS_NODE, ...groupRecordsVariable(), [TAG_VARIABLE]: tag },
     // On Windows, a read would block the writes of a plain pipe.
     stdio: ["ignore", "pipe", "pipe", "overlapped"],
     detached: true,

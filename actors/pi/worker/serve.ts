@@ -1,9 +1,12 @@
+import type { ChildProcess } from "node:child_process";
+import { subscribe } from "node:diagnostics_channel";
 import { Socket } from "node:net";
 import { workerOwner, workerSession } from "../../../machines/protocol/runtime.ts";
 import { pair } from "../../../transports/pair.ts";
 import { only } from "../../../transports/served.ts";
 import { streamChannel } from "../../../transports/stream.ts";
-import { killTagged } from "../../system/process-tags.ts";
+import { joinGroupRecords, recordGroup } from "../../system/process-groups.ts";
+import { killTagged, TAG_VARIABLE } from "../../system/process-tags.ts";
 import { addUsage } from "../journal/usage.ts";
 import { PiAccounts } from "./accounts.ts";
 import { letExtensionsStartPi } from "./child-pi.ts";
@@ -13,8 +16,19 @@ import { Reporter } from "./reporter.ts";
 import { complete, listCommands, listModels } from "./services.ts";
 import { answerSideQuestion } from "./side-question.ts";
 
+/** Pi and its extensions start each command in a group of its own. */
+function recordChildGroups(): void {
+  joinGroupRecords(WORKER_TAG);
+  subscribe("child_process", (message) => {
+    const { process: child } = message as { process: ChildProcess };
+    const tag = process.env[TAG_VARIABLE];
+    child.once("spawn", () => child.once("exit", recordGroup(child.pid, tag)));
+  });
+}
+
 /** Runs Pi for the host at the other end of descriptor 3. Standard output is left to whatever extensions print. */
 export function servePi(loadBundled: KitBridge["loadBundled"]): void {
+  recordChildGroups();
   letExtensionsStartPi(() => live.target);
   const reporter = new Reporter((events) => host.send(workerOwner, "report", { events }));
   const live = new LiveSession(reporter, (target, modes) => kitExtensions(bridge, target, modes));

@@ -1,6 +1,7 @@
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
-import { journey } from "../../support/journey.ts";
+import { bash, journey } from "../../support/journey.ts";
 import { answerOf, listed, SERVER } from "./listing.ts";
 
 journey("`tau script` lists, starts, follows and stops a project's scripts", async ({ box }) => {
@@ -29,8 +30,19 @@ journey("`tau script` lists, starts, follows and stops a project's scripts", asy
     expect.stringContaining("not yet"),
   ]);
 
+  // When the host stops, a server and an agent's background command each get the time to save their work.
+  const saveAtEnd = `process.on("SIGTERM", () => setTimeout(() => {
+    require("fs").appendFileSync("saved", process.argv[2] + " ");
+    process.exit();
+  }, 100));`;
+  box.write(join(box.project, "server.cjs"), `${saveAtEnd} ${SERVER}`);
   expect(await box.tau("script", "start", "web")).toBe(url);
+  await box.tau("run", bash("node server.cjs 0 >log 2>&1 & until grep -q listening log; do sleep 0.05; done"));
   await box.tau("quit");
+  expect(readFileSync(join(box.project, "saved"), "utf8").trim().split(" ").toSorted()).toEqual([
+    "0",
+    new URL(url).port,
+  ]);
   await expect.poll(() => box.processes()).toEqual([]);
   expect(await listed(box)).toMatchObject([{ name: "web", state: "stopped", ending: "Stopped when Tau quit" }]);
 });

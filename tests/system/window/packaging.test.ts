@@ -11,6 +11,9 @@ test("electron-builder's schema accepts the settings, and would reject a wrong o
   for (const settings of [packaging({}), whole])
     await expect(validate(JSON.parse(JSON.stringify(settings)))).resolves.toBeUndefined();
   await expect(validate({ ...whole, electronFuses: { runsAsNode: true } })).rejects.toThrow("electronFuses");
+  await expect(validate({ ...whole, toolsets: { appimage: "9.9.9" } })).rejects.toThrow("appimage");
+  // Only the legacy toolset needs libfuse2, and starts the app with --no-sandbox.
+  expect(whole.toolsets).toEqual({ appimage: expect.not.stringMatching(/^0\./) });
   expect(packaging({}).publish).toBeNull();
   expect(() => packaging({ feed: "http://example.invalid" })).toThrow("no https address");
 });

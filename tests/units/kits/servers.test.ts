@@ -213,18 +213,21 @@ test("a log is plain text, and keeps its end", () => {
 });
 
 test("an agent's commands are told from its program, its MCP servers and what ran before its first turn", () => {
-  const table = parsePsTable([
-    "10 1 10 Ss worker",
-    "11 10 10 S agent",
-    "12 11 12 S mcp-server in a group of its own",
-    "13 11 13 Ss daemon",
-    "20 11 20 Ss sh -c npm run dev",
-    "21 20 20 S npm run dev",
-    "22 21 22 Ss browser",
-    "31 1 30 S nohup one",
-    "32 1 30 S nohup two",
-    "40 11 40 Zs ended",
-  ]);
+  const table = parsePsTable(
+    [
+      "10 1 10 Ss 00:01 worker",
+      "11 10 10 S 00:01 agent",
+      "12 11 12 S 00:01 mcp-server in a group of its own",
+      "13 11 13 Ss 00:01 daemon",
+      "20 11 20 Ss 00:01 sh -c npm run dev",
+      "21 20 20 S 00:01 npm run dev",
+      "22 21 22 Ss 00:01 browser",
+      "31 1 30 S 00:01 nohup one",
+      "32 1 30 S 00:01 nohup two",
+      "40 11 40 Zs 00:01 ended",
+    ],
+    0,
+  );
   expect(commandsIn(table, 10, new Set([10, 11, 13]))).toEqual([
     { pids: [20, 21, 22], heldBy: 11 },
     { pids: [31, 32] },
