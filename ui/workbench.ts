@@ -80,7 +80,7 @@ export interface Platform {
   /** The system's own menu, at a point of the page. */
   readonly contextMenu?: (entries: readonly MenuEntry[], x: number, y: number) => Promise<void>;
   /** The system's own dialog. It is there only where this device's folders are the host's. */
-  readonly pickFolder?: (title: string) => Promise<string | undefined>;
+  readonly pickFolder?: (title: string, beside?: string) => Promise<string | undefined>;
   readonly desktop?: Desktop;
 }
 

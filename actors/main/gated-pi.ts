@@ -4,6 +4,8 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { type ChildSetup, gateChildren, SETUP_VARIABLE } from "../pi/child/spawning.ts";
 import { askGate } from "../pi/worker/child-gate.ts";
+import { treatAsarAsFile } from "../system/own-node.ts";
+import { hideChildConsoles } from "../system/spawn-hook.ts";
 
 const PI_SCRIPT = /[/\\]pi-coding-agent[/\\]dist[/\\](bundle[/\\])?(cli|rpc-entry)\.js$/;
 /** These start no agent, and refuse an agent's options. */
@@ -20,6 +22,8 @@ if (setup) {
   if ((isMain || PI_SCRIPT.test(main)) && !SUBCOMMANDS.has(command) && argv[3] !== script) {
     argv.splice(2, 0, "--extension", script);
     gateChildren(() => setup);
+    hideChildConsoles();
+    treatAsarAsFile();
   }
   // Node reads `argv[1]` after the preloads, and has then run this script already.
   if (isMain) queueMicrotask(() => void import(pathToFileURL((argv[1] = setup.cli)).href));

@@ -25,7 +25,7 @@ export function claimFolder(paths: StatePaths, reaper: string): string | undefin
   keepTemporaryFoldersIn(paths.temporary);
 
   // Before any journal is repaired, no process of an earlier host may be left to write to it.
-  const folderTag = `${digest(realpathSync(paths.folder)).slice(0, 16)}/`;
+  const folderTag = `${digest(realpathSync.native(paths.folder)).slice(0, 16)}/`;
   const tag = `${folderTag}${process.pid}-${Date.now()}/`;
   keepGroupRecordsIn(join(paths.folder, "process-groups"), folderTag);
   killTagged(folderTag);

@@ -8,12 +8,15 @@ import { runPart } from "../kit/run-part.ts";
 import { forgetLauncher } from "../system/own-node.ts";
 import { joinGroupRecords } from "../system/process-groups.ts";
 import { TAG_VARIABLE } from "../system/process-table.ts";
+import { hideChildConsoles } from "../system/spawn-hook.ts";
 import { bundledPart } from "./bundled.ts";
 
 const WORKERS = import.meta.glob("../../kits/*/worker.ts", { import: "default" });
 const [script = "", id = ""] = process.argv.slice(2);
 
 forgetLauncher();
+// Node's permission model forbids the hook, so an installed kit has only what `spawnProgram` does.
+if (!process.permission) hideChildConsoles();
 joinGroupRecords(process.env[TAG_VARIABLE]);
 // Electron does not promise Node's permission model, and a kit must not run as if it were contained.
 if (process.execArgv.includes("--permission") && !process.permission)

@@ -26,14 +26,17 @@ export function joinWindow(workbench: Workbench): void {
     closed: () => {},
   });
   const desktop = { peer, state: peer.watch(appWindow) };
+  const problem = (): string | undefined =>
+    desktop.state.current.status === "ready" ? desktop.state.current.state.notificationProblem : undefined;
   Object.assign(workbench.platform, {
     desktop,
     kitsOrigin: KITS_ORIGIN,
     copy: (text) => peer.ask(appWindow, "copy", { text }),
-    pickFolder: showsRemoteHost ? undefined : (title) => peer.ask(appWindow, "pick-folder", { title }),
+    pickFolder: showsRemoteHost ? undefined : (title, beside) => peer.ask(appWindow, "pick-folder", { title, beside }),
     contextMenu: (entries, x, y) => nativeMenu(workbench, entries, x, y),
     attention: {
-      permission: () => "granted",
+      permission: () => (problem() ? "denied" : "granted"),
+      problem,
       askPermission: async () => {},
       notify({ title, body, tag, onClick }) {
         clicks.set(tag, onClick);

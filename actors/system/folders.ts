@@ -31,7 +31,7 @@ export function isFolder(path: string): boolean {
 /** Returns a link's target, even if nothing is there. Any other path is returned as it is. */
 export function resolveLink(path: string): string {
   try {
-    return resolve(realpathSync(dirname(path)), readlinkSync(path));
+    return resolve(realpathSync.native(dirname(path)), readlinkSync(path));
   } catch {
     return path;
   }
@@ -42,7 +42,8 @@ export function resolveFolder(given: string): string {
   const path = expandHome(given);
   if (!isAbsolute(path)) throw new Refusal("invalid", `${given} is not a full path.`);
   if (!isFolder(path)) throw new Refusal("not-found", `There is no folder ${given}.`);
-  return realpathSync(path);
+  // Only the system's own function corrects the letter case, which macOS and Windows ignore.
+  return realpathSync.native(path);
 }
 
 /** The folders that a typed path could go on to. Hidden ones show once their dot is typed. */

@@ -8,7 +8,9 @@ const PATH_FIELDS = /"(?:\w*_)?[pP]ath":("(?:[^"\\]|\\.)*")/g;
 
 /** Follows the links in as much of a path as exists. */
 export const realPathOf = (path: string): string =>
-  existsSync(path) || path === dirname(path) ? realpathSync(path) : join(realPathOf(dirname(path)), basename(path));
+  existsSync(path) || path === dirname(path)
+    ? realpathSync.native(path)
+    : join(realPathOf(dirname(path)), basename(path));
 
 /**
  * The real paths that a call of an edit tool may mean, the likeliest last. Its input may have been cut short, so it is

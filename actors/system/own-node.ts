@@ -15,9 +15,15 @@ export const APP_IMAGE =
     ? { file: APPIMAGE, mount: APPDIR }
     : undefined;
 
+/** Electron's `fs` takes any `*.asar` file for a folder, also in a project. Tau itself is not packed in one. */
+export function treatAsarAsFile(): void {
+  if (IN_ELECTRON) Object.assign(process, { noAsar: true });
+}
+
 /** Call it before starting anything. */
 export function forgetLauncher(): void {
   if (!IN_ELECTRON) return;
+  treatAsarAsFile();
   const kept = withoutLauncher(process.env);
   for (const name of Object.keys(process.env)) if (!(name in kept)) delete process.env[name];
   Object.assign(process.env, kept);

@@ -91,7 +91,8 @@ export function runApp(options: AppOptions): void {
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   app.setName("Tau");
   app.setPath("userData", folder);
-  if (process.platform === "win32") app.setAppUserModelId(APP_ID);
+  // Notifications need a Start menu shortcut with this id. The installer makes one, and a pinned electron.exe has its path.
+  if (process.platform === "win32") app.setAppUserModelId(app.isPackaged ? APP_ID : process.execPath);
   const project = process.argv.find((given) => given.startsWith("--project="))?.slice("--project=".length);
   if (!app.requestSingleInstanceLock({ project })) return app.exit();
   const noteOpened = (): void => writeFileSync(opened, String(process.pid));

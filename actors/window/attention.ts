@@ -1,4 +1,5 @@
 import { app, type BrowserWindow, nativeImage, type NativeImage, Notification } from "electron";
+import { Store } from "../../machines/client/store.ts";
 
 /** This also keeps each notification from being garbage-collected, which would lose its click. */
 const shown = new Map<string, Notification>();
@@ -8,11 +9,32 @@ export function dismiss(tag: string): void {
   shown.delete(tag);
 }
 
-export function notify({ title, body, tag }: { title: string; body: string; tag: string }, clicked: () => void): void {
-  if (!Notification.isSupported()) return;
+/** Why the system did not show the last notification. It says so only when one is tried. */
+export const notificationProblem = new Store<string | undefined>(undefined);
+
+function adviceFor(platform: NodeJS.Platform): string {
+  if (platform === "darwin") return "macOS shows them only for a signed app that is allowed in System Settings.";
+  if (platform === "win32") return "Windows shows them only for an app in the Start menu that is allowed in Settings.";
+  return "Check that your desktop runs a notification service.";
+}
+
+export function notify(
+  { title, body, tag }: { title: string; body: string; tag: string },
+  window: BrowserWindow | undefined,
+  clicked: () => void,
+): void {
+  const failed = (cause: string): void => {
+    console.error("A notification was not shown.", cause);
+    notificationProblem.set(`The system did not show Tau's last notification. ${adviceFor(process.platform)}`);
+    if (app.dock) app.dock.bounce();
+    else if (window && !window.isFocused()) window.flashFrame(true);
+  };
+  if (!Notification.isSupported()) return failed("They are not supported.");
   dismiss(tag);
   const notice = new Notification({ title, body });
   shown.set(tag, notice);
+  notice.on("show", () => notificationProblem.set(undefined));
+  notice.on("failed", (_event, cause) => failed(cause));
   notice.on("click", () => {
     shown.delete(tag);
     clicked();

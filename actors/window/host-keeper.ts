@@ -11,14 +11,16 @@ import { host } from "../../machines/protocol/host.ts";
 import { WINDOW_CLIENTS } from "../../machines/protocol/window-parts.ts";
 import type { WindowState } from "../../machines/protocol/window.ts";
 import { hostKeeperMachine, type KeeperEvent } from "../../machines/window/host-keeper.ts";
-import type { Survey } from "../../machines/window/quit.ts";
+import type { QuitIntent, Survey } from "../../machines/window/quit.ts";
 import type { Channel } from "../../transports/channel.ts";
 import { decode, encode } from "../../transports/codec.ts";
 import { dialFromNode } from "../../transports/node-socket.ts";
 import { spawnHost } from "../cli/reach-host.ts";
 import { stopHost } from "../cli/stop-host.ts";
 import { connect } from "../client/connection.ts";
+import type { Service } from "../service/service.ts";
 import { realClock } from "../system/clock.ts";
+import { ON_WINDOWS } from "../system/process-trees.ts";
 import { type HostFile, originOf, readHostFile, type StatePaths } from "../system/state-folder.ts";
 import { watchFolder } from "../system/watchers.ts";
 import { runKitParts } from "./kit-parts.ts";
@@ -79,20 +81,30 @@ export class HostKeeper {
   /** Waits for a host that is on its way. With none, there is nothing to stop. */
   async survey(): Promise<Survey> {
     await this.#settled();
-    if (!this.#linked) return { working: 0, service: false, stays: true, asks: false };
+    if (!this.#linked) return { working: 0, service: false, updateEndsService: false, stays: true, asks: false };
     const { peer, file } = this.#linked;
     return {
       working: await peer.ask(host, "working", {}),
       service: file.service === true,
+      updateEndsService: (await this.#serviceThatUpdateEnds()) !== undefined,
       stays: this.setting("host.keepRunning") === true,
       asks: this.setting("confirm.quitWhileRunning") !== false,
     };
   }
 
-  async stop(): Promise<void> {
+  async stop(intent: QuitIntent): Promise<void> {
     await waitFor(this.actor, (snapshot) => !snapshot.hasTag("busy"));
     this.actor.send({ type: "leave" });
-    if (!readHostFile(this.#options.paths)?.service) await stopHost(this.#options);
+    const service = intent === "update" ? await this.#serviceThatUpdateEnds() : undefined;
+    if (service || !readHostFile(this.#options.paths)?.service) await stopHost(this.#options);
+    // It may have been waiting to take over. The updated app starts it again.
+    await service?.act("stop");
+  }
+
+  async #serviceThatUpdateEnds(): Promise<Service | undefined> {
+    if (!ON_WINDOWS) return undefined;
+    const service = new (await import("../service/service.ts")).Service(this.#options);
+    return service.definition?.runner === process.execPath ? service : undefined;
   }
 
   /** Joins the page to the host, and signs its hello. So the page holds no credential, and the window stores none. */

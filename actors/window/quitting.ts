@@ -5,17 +5,10 @@ import { createActorWith } from "../../machines/effects.ts";
 import type { QuitQuestion } from "../../machines/protocol/window.ts";
 import { type QuitEvent, type QuitIntent, quitMachine } from "../../machines/window/quit.ts";
 import { realClock } from "../system/clock.ts";
-import { APP_IMAGE } from "../system/own-node.ts";
 import type { Frame } from "./frame.ts";
 import type { HostKeeper } from "./host-keeper.ts";
+import { relaunch } from "./relaunch.ts";
 import { installUpdate } from "./updater.ts";
-
-/** Opens Tau again once this process has ended, without the project or the safe mode that it was opened with. */
-export function relaunch(): void {
-  const args = process.argv.slice(1).filter((given) => !/^--(project=|safe$|no-sandbox$)/.test(given));
-  app.relaunch({ args, execPath: APP_IMAGE?.file ?? process.execPath });
-  app.exit();
-}
 
 function exit(intent: QuitIntent): void {
   if (intent === "relaunch") return relaunch();
@@ -59,7 +52,7 @@ export function quitActor(
         return () => asked.set(undefined);
       },
       closeWindow: () => frame.close(),
-      stopHost: () => host.stop(),
+      stopHost: (intent) => host.stop(intent),
       // This runs after the machine's last step, so that `before-quit` finds the machine done.
       exit: (intent) => void setImmediate(() => exit(intent)),
     },

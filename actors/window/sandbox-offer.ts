@@ -3,7 +3,7 @@ import { messageOf } from "../../machines/protocol/refusal.ts";
 import { profileGrants, SANDBOX_BLOCKED } from "../../machines/window/sandbox-profile.ts";
 import { addSandboxProfile, lacksSandboxProfile } from "../system/linux-sandbox.ts";
 import { APP_IMAGE } from "../system/own-node.ts";
-import { relaunch } from "./quitting.ts";
+import { relaunch } from "./relaunch.ts";
 
 const OTHER_WAYS = "Tau's deb sets the sandbox up as it installs, and `tau web` opens Tau in your browser.";
 

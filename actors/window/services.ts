@@ -1,3 +1,5 @@
+import { homedir } from "node:os";
+import { dirname } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { clipboard, dialog, nativeTheme, shell } from "electron";
 import { waitFor } from "xstate";
@@ -6,7 +8,8 @@ import { appWindow, windowPage, type WindowState } from "../../machines/protocol
 import { updateStateOf } from "../../machines/window/updates.ts";
 import { Feed } from "../../transports/feed.ts";
 import { serve, type Served } from "../../transports/served.ts";
-import { dismiss, notify, setBadge } from "./attention.ts";
+import { isFolder } from "../system/folders.ts";
+import { dismiss, notificationProblem, notify, setBadge } from "./attention.ts";
 import type { Frame } from "./frame.ts";
 import type { HostKeeper } from "./host-keeper.ts";
 import { popUp } from "./native-menus.ts";
@@ -32,6 +35,7 @@ function feedOf({ host, frame, quit, updates, notes, asked }: WindowParts): Feed
     quitQuestion: asked.current,
     update: updateStateOf(updates.getSnapshot()),
     notes: notes.current,
+    notificationProblem: notificationProblem.current,
     buttonsInset: frame.buttonsInset.current,
   });
   const feed = new Feed<WindowState, WindowState>(state);
@@ -40,7 +44,8 @@ function feedOf({ host, frame, quit, updates, notes, asked }: WindowParts): Feed
     const now = state();
     if (!isDeepStrictEqual(now, published)) feed.publish((published = now));
   };
-  for (const source of [host.actor, quit, updates, notes, asked, frame.buttonsInset]) source.subscribe(changed);
+  for (const source of [host.actor, quit, updates, notes, asked, notificationProblem, frame.buttonsInset])
+    source.subscribe(changed);
   return feed;
 }
 
@@ -53,14 +58,16 @@ export function serveWindow(parts: WindowParts): Served {
       copy: ({ text }) => clipboard.writeText(text),
       "paste-text": () => frame.window?.webContents.pasteAndMatchStyle(),
       menu: ({ rows, x, y }) => frame.window && popUp(frame.window, rows, x, y),
-      async "pick-folder"({ title }) {
+      async "pick-folder"({ title, beside }) {
         if (!frame.window) return undefined;
         const properties = ["openDirectory" as const, "createDirectory" as const];
-        return (await dialog.showOpenDialog(frame.window, { title, properties })).filePaths[0];
+        // Without this, Electron starts in Downloads each time.
+        const defaultPath = beside && isFolder(dirname(beside)) ? dirname(beside) : homedir();
+        return (await dialog.showOpenDialog(frame.window, { title, defaultPath, properties })).filePaths[0];
       },
       notify(notice) {
         if (unseen) return;
-        notify(notice, () => {
+        notify(notice, frame.window, () => {
           frame.actor.send({ type: "show" });
           frame.page?.send(windowPage, "notice-clicked", notice);
         });

@@ -1,12 +1,14 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { app } from "electron";
+import { app, autoUpdater as nativeUpdater } from "electron";
 import type { AppUpdater } from "electron-updater";
 import type { Actor } from "xstate";
 import { createActorWith } from "../../machines/effects.ts";
 import { messageOf } from "../../machines/protocol/refusal.ts";
 import { updatesMachine } from "../../machines/window/updates.ts";
 import { realClock } from "../system/clock.ts";
+import { APP_IMAGE } from "../system/own-node.ts";
+import { reopenAfterExit } from "./relaunch.ts";
 
 async function updater(): Promise<AppUpdater> {
   const { autoUpdater } = (await import("electron-updater")).default;
@@ -46,5 +48,8 @@ export async function installUpdate(failed: (error: Error) => void): Promise<voi
   found.once("error", failed);
   // A new AppImage starts before this one has ended, and would only hand over to it.
   app.releaseSingleInstanceLock();
-  found.quitAndInstall(true, true);
+  // After installing a deb, electron-updater would use Electron's own relaunch.
+  const isDeb = process.platform === "linux" && !APP_IMAGE;
+  if (isDeb) nativeUpdater.once("before-quit-for-update", reopenAfterExit);
+  found.quitAndInstall(true, !isDeb);
 }

@@ -51,7 +51,7 @@ export const notifier = kitState((workbench, life) => {
     if (machine === whereabouts.machine && visibleThread.current?.thread === threadId) return void seen(threadId);
     if (muted.current.includes(occasionOf(item))) return;
     if (sound.current) playSound();
-    if (attention.permission() === "granted")
+    if (attention.permission() === "granted" || attention.problem?.())
       attention.notify({
         title: format.title(title) + (machineName === undefined ? "" : ` (on ${machineName})`),
         body: bodyOf(item),

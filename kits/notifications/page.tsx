@@ -88,12 +88,14 @@ function SoundRow(): ReactNode {
 }
 
 export default function NotificationsPage(): ReactNode {
-  const { attempt } = useWorkbench();
+  const { attempt, platform } = useWorkbench();
   const permission = useStore(notifier.current.permission);
+  const { problem } = platform.attention;
+  const about = problem ? (problem() ?? "Tau sends notifications through the system.") : PERMISSIONS[permission];
   return (
     <>
       <SettingsSection title="On this device">
-        <SettingRow id="permission" label="System notifications" about={<output>{PERMISSIONS[permission]}</output>}>
+        <SettingRow id="permission" label="System notifications" about={<output>{about}</output>}>
           {permission === "default" && (
             <Button look="primary" onClick={() => attempt(notifier.current.askPermission)}>
               Allow notifications

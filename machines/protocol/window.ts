@@ -38,6 +38,7 @@ const windowState = z.object({
   quitQuestion: z.optional(quitQuestion),
   update: updateState,
   notes: z.optional(z.object({ version: z.string(), text: z.string() })),
+  notificationProblem: z.optional(z.string()),
   /** How far the system's window buttons reach into the page from its left edge, in its own pixels. */
   buttonsInset: z.number(),
 });
@@ -54,7 +55,8 @@ export const appWindow = {
       "paste-text": repeatable("owner", {}),
       /** Answers with the id of the row that was chosen. */
       menu: repeatable("owner", { rows: z.array(menuRow), x: z.number(), y: z.number() }, z.optional(z.int())),
-      "pick-folder": repeatable("owner", { title: z.string() }, z.optional(z.string())),
+      /** The dialog starts in the folder that holds `beside`. */
+      "pick-folder": repeatable("owner", { title: z.string(), beside: z.optional(z.string()) }, z.optional(z.string())),
       notify: repeatable("owner", { title: z.string(), body: z.string(), tag: z.string() }),
       dismiss: repeatable("owner", { tag: z.string() }),
       badge: repeatable("owner", { count: z.int().check(z.minimum(0)) }),

@@ -28,6 +28,8 @@ for ($failures = 0; $failures -lt 10; $failures++) {
   if ($LASTEXITCODE -eq 0) { exit 0 }
   if (((Get-Date) - $started).TotalSeconds -gt 60) { $failures = 0 }
   Start-Sleep -Seconds 2
+  # Tau's installer kills the host, and cannot replace the files of a running one.
+  while (Get-Process -Name 'Tau-[0-9]*' -ErrorAction Ignore) { Start-Sleep -Seconds 1 }
 }
 exit 1
 `;

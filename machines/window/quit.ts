@@ -8,6 +8,8 @@ export type QuitIntent = "quit" | "close" | "relaunch" | "update";
 export interface Survey {
   readonly working: number;
   readonly service: boolean;
+  /** The service runs from this app on Windows, where an installer kills whatever runs from its folder. */
+  readonly updateEndsService: boolean;
   /** The settings `host.keepRunning` and `confirm.quitWhileRunning`. */
   readonly stays: boolean;
   readonly asks: boolean;
@@ -28,8 +30,8 @@ export type QuitEvent =
   | { type: "answered"; answer: QuitAnswer };
 
 /** An update replaces the host's files, so it stops even a host that is set to keep running. */
-const stopsHost = (intent: QuitIntent, { service, stays }: Survey): boolean =>
-  !service && (intent === "update" || !stays);
+const stopsHost = (intent: QuitIntent, { service, updateEndsService, stays }: Survey): boolean =>
+  intent === "update" ? !service || updateEndsService : !service && !stays;
 
 export function quitQuestion({ intent, working }: Context): QuitQuestion {
   const updating = intent === "update";
@@ -56,7 +58,7 @@ export const quitMachine = setup({
     question: resource<QuitQuestion>(),
     /** Fails if the user keeps the page open for its unsaved work. */
     closeWindow: task(),
-    stopHost: task(),
+    stopHost: task<QuitIntent>(),
   },
   actions: { exit: action<QuitIntent>() },
   delays: { hold: 900, hint: 1500, repeatGap: 250, surveyDeadline: 5000 },
@@ -140,7 +142,9 @@ export const quitMachine = setup({
         onError: "running",
       },
     },
-    stoppingHost: { invoke: { src: "stopHost", onDone: "gone", onError: "gone" } },
+    stoppingHost: {
+      invoke: { src: "stopHost", input: ({ context }) => context.intent, onDone: "gone", onError: "gone" },
+    },
     gone: { type: "final", entry: { type: "exit", params: ({ context }) => context.intent } },
   },
 });

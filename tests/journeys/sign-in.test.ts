@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { get } from "node:http";
 import { join } from "node:path";
+import { text } from "node:stream/consumers";
 import { expect } from "vitest";
 import { WebSocket } from "ws";
 import { PROTOCOL_VERSION } from "../../machines/protocol/frames.ts";
@@ -59,6 +60,11 @@ journey(
       await status("/", { host: `rebound.example:${port}` }),
       await status("/", { origin: "http://127.0.0.1:1" }),
     ]).toEqual([403, 403]);
+    const [tunnelled] = await once(get({ host: "127.0.0.1", port, headers: { host: "localhost:1" } }), "response");
+    expect([tunnelled.statusCode, await text(tunnelled)]).toEqual([
+      403,
+      expect.stringContaining(`ssh -L ${port}:127.0.0.1:${port}`),
+    ]);
     await expect(dial(link, { origin: "https://other.example" })).rejects.toThrow("403");
   },
 );

@@ -1,7 +1,7 @@
 import { quitMachine } from "../../machines/window/quit.ts";
 import { implies, type Model, type Step } from "./model.ts";
 
-const usual = { type: "surveyed", working: 2, service: false, stays: false, asks: true };
+const usual = { type: "surveyed", working: 2, service: false, updateEndsService: false, stays: false, asks: true };
 const isRunning = ({ had }: Step) => !had("survey", "question", "closeWindow", "stopHost");
 const CHORD_TIMERS = ["after hold", "after hint", "after repeatGap"];
 /** What the user asked for. Closing the window under the question replaces it. */
@@ -11,7 +11,8 @@ const intentOf = ({ eventBehind, latest }: Step) =>
   "quit";
 const callsForStop = (step: Step, event?: Step["event"]) =>
   event?.answer === "stop" ||
-  (event?.type === "surveyed" && !event.service && (intentOf(step) === "update" || !event.stays));
+  (event?.type === "surveyed" &&
+    (intentOf(step) === "update" ? !event.service || event.updateEndsService : !event.service && !event.stays));
 
 export default {
   machine: quitMachine,
@@ -22,7 +23,14 @@ export default {
     { type: "chord.pressed", guarded: false },
     { type: "chord.repeated" },
     ...["quit", "close", "relaunch", "update"].map((intent) => ({ type: "requested", intent })),
-    ...[{}, { working: 0 }, { service: true }, { stays: true }, { asks: false }].map((other) => ({
+    ...[
+      {},
+      { working: 0 },
+      { service: true },
+      { service: true, updateEndsService: true },
+      { stays: true },
+      { asks: false },
+    ].map((other) => ({
       ...usual,
       ...other,
     })),
@@ -43,10 +51,15 @@ export default {
       const cause = eventBehind("closeWindow");
       return implies(did("stopHost"), cause?.answer === "stop" || cause?.working === 0 || cause?.asks === false);
     },
-    "a service is never stopped, and a host that is set to keep running is stopped only for an update": (step) => {
+    "a service, or a host that is set to keep running, is stopped only for an update that would end it": (step) => {
       const cause = step.eventBehind("closeWindow");
-      return implies(step.did("stopHost"), !cause?.service && (!cause?.stays || intentOf(step) === "update"));
+      return implies(
+        step.did("stopHost"),
+        intentOf(step) === "update" ? !cause?.service || cause.updateEndsService : !cause?.service && !cause?.stays,
+      );
     },
+    "the host is stopped for the reason that the user gave": (step) =>
+      implies(step.did("stopHost"), step.argsOf("stopHost")[0] === intentOf(step)),
     "the host stops only once the page has closed, which unsaved work can prevent": ({ now }) =>
       implies(now.includes("stopHost"), now.includes("closeWindow done")),
     "the process ends once, after the window and the host": ({ on, did, trace }) =>

@@ -155,7 +155,7 @@ export function ProjectPicker({ title, projects, places, moving, anchor, pick }:
               Browse…
             </>
           ),
-          choose: async () => take(await pickFolder(title)),
+          choose: async () => take(await pickFolder(title, projects[0]?.path)),
         },
       ]
     : [];

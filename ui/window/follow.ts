@@ -17,6 +17,7 @@ export function followWindow(workbench: Workbench, { peer, state }: Desktop): vo
     document.body.style.setProperty("--buttons", `${now.buttonsInset}px`);
     if (now.host.status === "online" && before?.host.status !== "online") workbench.connection.send({ type: "wake" });
     if (now.update.status === "ready" && before?.update.status !== "ready") offerUpdate(workbench, now.update.version);
+    if (now.notificationProblem && before && !before.notificationProblem) workbench.toast(now.notificationProblem);
     before = now;
   });
 }

@@ -51,7 +51,7 @@ export function liveClaims(folder: string): Claim[] {
 }
 
 export function isFor({ journal: claimed }: Claim, journal: string): boolean {
-  const real = (path: string): string => unlessGone(() => realpathSync(path)) ?? path;
+  const real = (path: string): string => unlessGone(() => realpathSync.native(path)) ?? path;
   return real(claimed) === real(journal);
 }
 

@@ -1,7 +1,7 @@
 // Extensions start Pi again by its script or by its name, directly or through a shell, and some wait for it synchronously.
-import { ChildProcess } from "node:child_process";
 import { basename, delimiter, join } from "node:path";
 import { AS_NODE } from "../../system/own-node.ts";
+import { beforeEachSpawn, type Spawning } from "../../system/spawn-hook.ts";
 
 /** Holds a `ChildSetup` as JSON. */
 export const SETUP_VARIABLE = "TAU_CHILD_PI";
@@ -13,17 +13,6 @@ export interface ChildSetup {
   readonly cli: string;
   /** Absent if the parent serves no thread. */
   readonly gate?: { readonly url: string; readonly token: string; readonly cwd: string };
-}
-
-/** What Node hands to a new process. `args` starts with the program's own name. */
-interface Spawning {
-  file: string;
-  args: string[];
-  envPairs?: string[];
-}
-
-interface Spawner {
-  spawn: (this: unknown, how: Spawning) => unknown;
 }
 
 function redirect(how: Spawning, setup: ChildSetup): void {
@@ -53,14 +42,8 @@ function redirect(how: Spawning, setup: ChildSetup): void {
 
 /** Makes any Pi below this process ask the gate. A process is left as it is if `setup` gives nothing as it starts. */
 export function gateChildren(setup: () => ChildSetup | undefined): void {
-  // Every function of `node:child_process` ends in one of these two.
-  const synchronous = (process as unknown as { binding: (name: string) => Spawner }).binding("spawn_sync");
-  for (const spawner of [ChildProcess.prototype as unknown as Spawner, synchronous]) {
-    const { spawn } = spawner;
-    spawner.spawn = function (how) {
-      const now = setup();
-      if (now) redirect(how, now);
-      return spawn.call(this, how);
-    };
-  }
+  beforeEachSpawn((how) => {
+    const now = setup();
+    if (now) redirect(how, now);
+  });
 }

@@ -17,6 +17,8 @@ export interface PushReceiver {
 /** How a client gets the user's attention. */
 export interface Attention {
   permission(): "default" | "granted" | "denied";
+  /** Why the system refused the last notification, on a platform where only trying another shows whether it still does. */
+  readonly problem?: () => string | undefined;
   /** A browser asks only in answer to a click or a key. */
   askPermission(): Promise<void>;
   /** A notification replaces an earlier one with the same `tag`, also across this device's windows. */

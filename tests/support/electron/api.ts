@@ -99,7 +99,9 @@ export class Notification extends EventEmitter implements Pick<Electron.Notifica
 
   show(): void {
     controls.clickNotification = () => this.emit("click");
-    tell("Notification", this.#options);
+    void ask<string | undefined>("Notification", this.#options).then((error) =>
+      error ? this.emit("failed", {}, error) : this.emit("show"),
+    );
   }
 
   close(): void {}

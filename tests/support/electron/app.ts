@@ -1,3 +1,4 @@
+import { spawn } from "node:child_process";
 import { EventEmitter } from "node:events";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -64,7 +65,11 @@ export const app = Object.assign(new EventEmitter(), {
   focus: () => tell("app.focus"),
   setActivationPolicy: (policy) => tell("setActivationPolicy", policy),
   setBadgeCount: (count) => (tell("setBadgeCount", count), true),
-  relaunch: (options) => tell("relaunch", options),
+  relaunch({ execPath = process.execPath, args = process.argv.slice(1) } = {}) {
+    // On Linux, Chromium starts Electron's helper with NoNewPrivs.
+    const helper = ["--no-new-privs", "/bin/sh", "-c", 'read -r _; exec "$@"', "sh", execPath, ...args];
+    spawn("setpriv", helper, { stdio: ["pipe", "ignore", "ignore"], detached: true });
+  },
   quit() {
     if (!prevented(app, "before-quit")) app.exit();
   },

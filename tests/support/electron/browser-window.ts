@@ -66,6 +66,8 @@ export class BrowserWindow
   isMaximized = (): boolean => false;
   isMinimized = (): boolean => false;
   isFullScreen = (): boolean => false;
+  isFocused = (): boolean => false;
+  flashFrame = (flag: boolean): void => tell("flashFrame", flag);
   show = (): void => tell("show");
   showInactive = (): void => tell("showInactive");
 

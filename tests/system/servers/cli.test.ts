@@ -12,7 +12,7 @@ journey("`tau script` lists, starts, follows and stops a project's scripts", asy
   expect(await box.tau("script")).toMatch(/^test +Not started +npm run test\nweb +Not started/);
   expect(await box.attempt("script", "start", "wob")).toMatchObject({
     code: 2,
-    stderr: expect.stringContaining("It has: test, web."),
+    stderr: expect.stringContaining("Choose one of: test, web."),
   });
   expect(await box.attempt("script", "start", "test")).toMatchObject({
     code: 1,

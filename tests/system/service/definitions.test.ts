@@ -1,6 +1,6 @@
 // Each manager's files, read back by a real parser of their format. Windows' scripts run in PowerShell 7 for Linux.
 import { spawnSync } from "node:child_process";
-import { chmodSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, copyFileSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { afterAll, expect, test } from "vitest";
@@ -11,7 +11,7 @@ import { taskScheduler } from "../../../machines/service/task-scheduler.ts";
 import { scriptCommand, terminalCommand } from "../../../machines/system/shells.ts";
 import { inPowerShell, SCRIPTS } from "../../../machines/system/windows.ts";
 import { powerShell, program } from "../../support/programs.ts";
-import { readUnit } from "../../support/systemd-stand-in.ts";
+import { readUnit } from "../../support/systemd.ts";
 
 const root = mkdtempSync(join(tmpdir(), "tau-"));
 afterAll(() => rmSync(root, { recursive: true }));
@@ -100,6 +100,21 @@ test("the Windows task is UTF-16 XML, and its script starts the host with its va
   });
   expect(pwsh(["", "-NoProfile", "-File", script!])).toMatchObject({ status: 0, stderr: "" });
   expectCalledAs(definition);
+});
+
+test("the Windows script starts a host that was killed again, but not while Tau's installer runs", () => {
+  const [runner, installer, events] = ["killed-once", "Tau-9.0.0-x64", "events"].map((name) => join(root, name)) as [
+    string,
+    string,
+    string,
+  ];
+  copyFileSync("/bin/sh", installer);
+  const install = `"${installer}" -c 'sleep 3; echo installed >>"${events}"' >/dev/null 2>&1 &`;
+  const host = `#!/bin/sh\necho host >>"${events}"\n[ $(wc -l <"${events}") -gt 1 ] && exit 0\n${install}\nexit 1\n`;
+  writeFileSync(runner, host, { mode: 0o755 });
+  const [, script] = written(taskScheduler(place), { runner, cli: "tau.js", env: {} });
+  expect(pwsh(["", "-NoProfile", "-File", script!])).toMatchObject({ status: 0, stderr: "" });
+  expect(readFileSync(events, "utf8")).toBe("host\ninstalled\nhost\n");
 });
 
 test("in PowerShell, a set-up script ends at its first failure, and a terminal runs its command unchanged", () => {

@@ -9,37 +9,29 @@ import { bash, journey } from "../../support/journey.ts";
 import { hostPart, installKit, resultOf, use } from "../../support/kits.ts";
 import { program } from "../../support/programs.ts";
 import type { Sandbox } from "../../support/sandbox.ts";
+import { UserManager } from "../../support/systemd.ts";
 
-/** Puts stand-ins for all that would reach this machine's own systemd first on the PATH. */
+/** A real user manager. logind belongs to the machine, so `loginctl` and `systemd-inhibit` are stand-ins. */
 function withManager(box: Sandbox) {
-  const [bin, runtime] = [join(box.root, "bin"), join(box.root, "runtime")];
+  const { TMPDIR, NODE_COMPILE_CACHE, STAND_IN_SOCKET } = box.env;
+  const manager = new UserManager(box, { TMPDIR, NODE_COMPILE_CACHE, STAND_IN_SOCKET, WAYLAND_DISPLAY: "wayland-0" });
+  const [bin, notes] = [join(box.root, "bin"), join(box.root, "notes")];
   const script = (name: string, text: string) => {
     box.write(join(bin, name), `#!/bin/sh\n${text}\n`);
     chmodSync(join(bin, name), 0o755);
   };
-  script("systemctl", `exec "${process.execPath}" "${inRoot("tests/support/systemd-stand-in.ts")}" "${runtime}" "$@"`);
-  script(
-    "loginctl",
-    `case $* in *enable-linger*) echo yes > "${runtime}/linger" ;; *) cat "${runtime}/linger" ;; esac`,
-  );
-  script("systemd-inhibit", `echo "$@" > "${runtime}/awake"; shift $(($# - 1)); "$1"; rm "${runtime}/awake"`);
+  box.write(join(notes, "calls"), "");
+  script("systemctl", `echo "$*" >>"${notes}/calls"; exec /bin/systemctl "$@"`);
+  script("loginctl", `case $* in *enable-linger*) echo yes > "${notes}/linger" ;; *) cat "${notes}/linger" ;; esac`);
+  script("systemd-inhibit", `echo "$@" > "${notes}/awake"; shift $(($# - 1)); "$1"; rm "${notes}/awake"`);
   box.env.PATH = `${bin}:${box.env.PATH}`;
-  const { HOME, TMPDIR, NODE_COMPILE_CACHE, STAND_IN_SOCKET } = box.env;
-  box.write(join(runtime, "environment.json"), {
-    HOME,
-    TMPDIR,
-    NODE_COMPILE_CACHE,
-    STAND_IN_SOCKET,
-    WAYLAND_DISPLAY: "wayland-0",
-  });
-  return {
+  return Object.assign(manager, {
     script,
-    runtime,
     unit: join(box.home, ".config/systemd/user/tau.service"),
-    has: (name: string) => existsSync(join(runtime, name)),
-    calls: (verb: string) => readFileSync(join(runtime, "calls"), "utf8").split(`${verb} tau.service`).length - 1,
+    isAwake: () => existsSync(join(notes, "awake")),
+    restarts: () => readFileSync(join(notes, "calls"), "utf8").match(/restart .*tau\.service/g)?.length,
     host: () => JSON.parse(readFileSync(join(box.state, "host.json"), "utf8")),
-  };
+  });
 }
 
 /** The built Tau in another folder, as another version. */
@@ -59,6 +51,7 @@ journey(
   "the service waits for a turn, takes over on the same port, and gets an invisible display",
   async ({ box, visit }) => {
     const systemd = withManager(box);
+    await systemd.start();
     box.env.OPENAI_API_KEY = "not-for-the-unit";
     const tau = await visit(undefined, STILL);
     const first = systemd.host();
@@ -71,37 +64,38 @@ journey(
 
     // A refusal leaves nothing behind.
     await openSection();
-    box.write(join(systemd.runtime, "refuse-enable"), "");
+    const inTheWay = join(systemd.unit, "../default.target.wants");
+    box.write(inTheWay, "");
     await row.getByRole("button", { name: "Install" }).click();
-    await tau.says("ended with code 1. Access denied");
+    await tau.says("ended with code 1. Failed to enable unit");
     expect(existsSync(systemd.unit)).toBe(false);
-    rmSync(join(systemd.runtime, "refuse-enable"));
+    rmSync(inTheWay);
 
     await toggle("Keep this computer awake").click();
     await expect.poll(() => toggle("Keep this computer awake").isChecked()).toBe(true);
-    expect(systemd.has("awake")).toBe(false);
+    expect(systemd.isAwake()).toBe(false);
     const release = box.model.hold("Keep going");
     const thread = await box.send("Keep going");
-    await expect.poll(() => systemd.has("awake")).toBe(true);
+    await expect.poll(() => systemd.isAwake()).toBe(true);
     await row.getByRole("button", { name: "Install" }).click();
     await tau.says("The service takes over when the running threads have finished.");
     await expect.poll(() => box.processes("host --service")).toHaveLength(1);
     expect(await box.tau("service")).toContain(`Another host is running (process ${first.pid})`);
     expect(readFileSync(systemd.unit, "utf8")).not.toContain("not-for-the-unit");
-    expect(systemd.has("tau.service.enabled")).toBe(true);
+    expect(systemd.show("UnitFileState")).toBe("enabled");
     release();
 
     await tau.says("systemd runs Tau, also while you are logged out.");
     expect(systemd.host()).toMatchObject({ service: true, port: first.port });
     expect(await box.status(thread)).toBe("idle");
     expect((await box.transcript(thread)).at(-1)).toContain("All done.");
-    await expect.poll(() => systemd.has("awake")).toBe(false);
+    await expect.poll(() => systemd.isAwake()).toBe(false);
     expect(await box.tau("service", "install")).toContain(`(process ${systemd.host().pid})`);
-    expect(systemd.calls("restart")).toBe(1);
+    expect(systemd.restarts()).toBe(1);
 
     await toggle("Invisible display").click();
     await tau.says(/on display :\d+/);
-    await expect.poll(() => systemd.calls("restart")).toBe(2);
+    await expect.poll(() => systemd.restarts()).toBe(2);
     const { display } = await box.json<{ display: string }>("service", "status");
     const look = (env: object) => box.spawn(program("xdpyinfo"), [], { env: { DISPLAY: display, ...env } }).ended;
     await expect.poll(async () => (await look({ XAUTHORITY: join(box.state, "display.cookie") })).code).toBe(0);
@@ -134,9 +128,63 @@ journey(
 
     expect(await box.tau("service", "uninstall")).toBe("Removed the service.");
     await expect.poll(() => [...box.processes("host --service"), ...box.processes("Xvfb")]).toEqual([]);
-    expect(globSync("*", { cwd: join(systemd.unit, "..") })).toEqual([]);
-    expect(systemd.has("tau.service.enabled")).toBe(false);
+    expect(globSync("**/tau*", { cwd: join(systemd.unit, "..") })).toEqual([]);
+    expect(systemd.show("LoadState")).toBe("not-found");
     expect((await box.attempt("service", "start")).stderr).toContain("No service is installed");
+  },
+);
+
+journey(
+  "systemd restarts a crashed host and starts it at login, and no stop leaves an agent's processes",
+  async ({ box }) => {
+    const systemd = withManager(box);
+    await systemd.start();
+    expect(await box.tau("service", "install")).toContain("The service runs Tau");
+    const isServing = () =>
+      existsSync(join(box.state, "host.json")) && `${systemd.host().pid}` === systemd.show("MainPID");
+    expect([systemd.show("ActiveState"), isServing()]).toEqual(["active", true]);
+    const work = async (command: string) => {
+      const thread = await box.send(bash(`${command}; echo >next`));
+      await expect.poll(() => box.processes(command).map((found) => found.command)).toContain(command);
+      return thread;
+    };
+
+    const crashed = await work("sleep 711");
+    process.kill(systemd.host().pid, "SIGKILL");
+    await expect.poll(() => [systemd.show("NRestarts"), isServing()]).toEqual(["1", true]);
+    expect([box.processes("sleep 711"), await box.status(crashed)]).toEqual([[], "interrupted"]);
+
+    // A program without Tau's tag, as an editor that Tau opens, is in the unit's cgroup too, but outlives it.
+    await box.tau("run", bash("env -u TAU_PROCESS_TAG setsid -f sleep 712 >/dev/null 2>&1"));
+    await work("sleep 713");
+    await box.tau("service", "stop");
+    expect([systemd.show("ActiveState"), systemd.show("Result")]).toEqual(["inactive", "success"]);
+    await expect
+      .poll(() =>
+        box
+          .processes()
+          .map(({ command }) => command)
+          .filter((command) => !command.includes("systemd --user")),
+      )
+      .toEqual(["sleep 712"]);
+    expect(await box.tau("service")).toContain("It is not running.");
+
+    expect(await box.tau("service", "start")).toContain(`(process ${systemd.show("MainPID")})`);
+    const before = systemd.host().pid;
+    expect(await box.tau("service", "restart")).toContain(`(process ${systemd.show("MainPID")})`);
+    expect(systemd.host().pid).not.toBe(before);
+
+    await systemd.end();
+    await systemd.start();
+    await expect.poll(isServing).toBe(true);
+
+    // Its host outlives the unit's file for as long as a turn runs.
+    await work("sleep 714");
+    expect(await box.tau("service", "uninstall")).toContain("its host goes on until `tau quit`");
+    expect([isServing(), existsSync(systemd.unit)]).toEqual([true, false]);
+    await box.tau("quit");
+    await expect.poll(() => [systemd.show("ActiveState"), box.processes("sleep")]).toEqual(["inactive", []]);
+    expect(existsSync(join(box.project, "next"))).toBe(false);
   },
 );
 
@@ -147,18 +195,17 @@ journey(
     const folder = join(box.root, `it's "my" 100%h $HOME \${USER} copy`);
     const old = copyAs(folder, "0.0.1");
     const oldTau = (...args: string[]) => box.spawn(process.execPath, [old, ...args]).ended;
-    box.write(join(systemd.runtime, "refuse-show"), "");
     expect(await oldTau("service", "install")).toMatchObject({
       code: 1,
       stderr: expect.stringContaining("cannot be reached"),
     });
-    rmSync(join(systemd.runtime, "refuse-show"));
+    await systemd.start();
     expect((await oldTau("service", "install")).stdout).toContain("The service runs Tau 0.0.1");
 
     // An update in place.
     copyAs(folder, "0.0.2");
     expect((await oldTau("threads")).stderr).toContain("The service has gone from Tau 0.0.1 to 0.0.2.");
-    expect(systemd.calls("restart")).toBe(2);
+    expect(systemd.restarts()).toBe(2);
 
     const release = box.model.hold("Keep going");
     const thread = (await oldTau("run", "--detach", "Keep going")).stdout.trim();
@@ -167,7 +214,7 @@ journey(
     release();
     await expect.poll(() => existsSync(join(box.state, "host.working"))).toBe(false);
     expect((await box.attempt("threads")).stderr).toContain(`The service has gone from Tau 0.0.2 to ${version}.`);
-    expect(systemd.calls("restart")).toBe(4);
+    expect(systemd.restarts()).toBe(4);
     expect((await box.transcript(thread)).at(-1)).toContain("All done.");
 
     const { pid } = systemd.host();
@@ -187,6 +234,7 @@ desktopJourney(
   "a kit's window part starts the window on the invisible display, and a newer window repairs the service",
   async ({ box, desk }) => {
     const systemd = withManager(box);
+    await systemd.start();
     await box.tau("service", "install", "--display");
     const protocol = "const protocol = { messages: { where: kit.repeatable('read', {}, z.string()) } };";
     const where = "() => [process.env.DISPLAY, process.env.WAYLAND_DISPLAY, ...process.argv.slice(-2)].join()";
@@ -196,7 +244,7 @@ desktopJourney(
     };
     await installKit(box, "native", parts, { permissions: ["tools"] });
     expect(box.processes("window.js")).toEqual([]);
-    expect(await resultOf(box, use("where")), readFileSync(join(systemd.runtime, "journal"), "utf8")).toMatch(
+    expect(await resultOf(box, use("where")), readFileSync(systemd.journal, "utf8")).toMatch(
       /^:2\d\d,,--unseen,--ozone-platform=x11$/,
     );
     // A turn that ends out of its sight would have it notify, on the user's real screen.
@@ -206,7 +254,7 @@ desktopJourney(
     await unseen.list.getByText("Keep going").waitFor();
     release();
     await expect.poll(() => box.status(thread)).toBe("idle");
-    await box.spawn("systemctl", ["--user", "stop", "tau-window.service"]).ended;
+    systemd.systemctl("stop", "--no-block", "tau-window.service");
     await desk.gone();
     expect([...desk.made("Notification"), ...desk.made("setBadgeCount")]).toEqual([]);
 

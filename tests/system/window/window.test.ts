@@ -15,6 +15,11 @@ const chord = { type: "keyDown", key: "Q", control: true, shift: true, meta: fal
 journey(
   "a turn in the window survives a reload, a crash and closing the window, and the app asks before it quits",
   async ({ box, desk }) => {
+    const asar = join(box.root, "no-asar");
+    box.extension(
+      "asar",
+      `import fs from "node:fs"; export default () => fs.writeFileSync("${asar}", String(process.noAsar));`,
+    );
     let tau = await desk.open();
     expect(desk.made("BrowserWindow")[0].webPreferences).toMatchObject({
       sandbox: true,
@@ -30,6 +35,7 @@ journey(
     await tau.say(bash('echo "[$ELECTRON_RUN_AS_NODE] in $PWD"'));
     await tau.shows(`The tool gave: [] in ${box.project}`);
     await tau.settled();
+    expect(readFileSync(asar, "utf8")).toBe("true");
     const { token } = JSON.parse(readFileSync(join(box.state, "host.json"), "utf8"));
     expect(await tau.page.evaluate(() => JSON.stringify(localStorage))).not.toContain(token);
 
@@ -158,6 +164,16 @@ journey(
     desk.answers.showOpenDialog = () => ({ canceled: false, filePaths: [other] });
     await desk.act("appMenu", "File > Open Folder…");
     await tau.button("Project: other").waitFor();
+    expect(desk.made("showOpenDialog")[0].defaultPath).toBe(box.home);
+
+    // A notification that the system refuses is reported, and the next one is still tried.
+    desk.answers.Notification = () => "Notifications are not allowed for this application";
+    await box.tau("run", "Refused");
+    await tau.says("The system did not show Tau's last notification.");
+    expect(desk.made("flashFrame")).toEqual([true]);
+    delete desk.answers.Notification;
+    await box.tau("run", "Allowed");
+    await expect.poll(() => desk.made("Notification").at(-1).title).toBe("Allowed");
 
     // A second `tau app` opens a draft in the same window.
     await desk.open([box.project]);

@@ -1,6 +1,10 @@
-import { chmodSync, mkdirSync, writeFileSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { chmodSync, mkdirSync, realpathSync, writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { inRoot } from "../../../.config/paths.ts";
+import { resolveFolder } from "../../../actors/system/folders.ts";
+import { realPathOf } from "../../../actors/system/named-files.ts";
 import { birthOf } from "../../../actors/system/process-birth.ts";
 import { findProgram } from "../../../actors/system/programs.ts";
 import { runProgram } from "../../../actors/system/run-process.ts";
@@ -102,4 +106,33 @@ test("a program that exceeds its deadline is killed with its child processes", a
   const { failure, stdout } = await runProgram(["sh", "-c", "sleep 600 & echo $!; wait"], { deadlineMs: 400 });
   expect(failure).toBe("deadline");
   await expect.poll(() => (stdout ? birthOf(Number(stdout)) : undefined), { timeout: 30_000 }).toBeUndefined();
+});
+
+test("a folder is named as the system spells it, whatever letter case was typed", () => {
+  const typed = join(scratchFolder(), "shop");
+  mkdirSync(typed);
+  // Linux has no file system whose `realpath` corrects the case, as those of macOS and Windows do.
+  const native = vi.spyOn(realpathSync, "native").mockReturnValue("/Users/Ada/Shop");
+  onTestFinished(() => native.mockRestore());
+  expect([resolveFolder(typed), realPathOf(join(typed, "new.txt"))]).toEqual([
+    "/Users/Ada/Shop",
+    "/Users/Ada/Shop/new.txt",
+  ]);
+});
+
+test("on Windows, each program that a worker starts gets a hidden console unless it is detached", () => {
+  const script = `
+    import { spawn, spawnSync } from "node:child_process";
+    import { beforeEachSpawn, hideChildConsoles } from "${inRoot("actors/system/spawn-hook.ts")}";
+    beforeEachSpawn(({ windowsHide }) => console.log(windowsHide));
+    spawnSync("true");
+    hideChildConsoles("win32");
+    spawnSync("true");
+    spawn("true");
+    spawn("true", { detached: true });`;
+  const printed = execFileSync(process.execPath, ["--input-type=module", "-e", script], {
+    encoding: "utf8",
+    env: { PATH: "/usr/bin:/bin" },
+  });
+  expect(printed).toBe("false\ntrue\ntrue\nfalse\n");
 });
