@@ -9,8 +9,3 @@ export function shortPath(path: string, home: string | undefined): string {
     ? `~${path.slice(home.length)}`
     : path;
 }
-
-/** Quotes a text, where that is needed, so that a POSIX shell reads it as one word. */
-export function shellWord(text: string): string {
-  return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", String.raw`'\''`)}'`;
-}

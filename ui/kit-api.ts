@@ -1,39 +1,25 @@
 // `tau/kit/view`: what a kit's view part may use.
-export { useNow } from "./hooks.ts";
 export { Store } from "../machines/client/store.ts";
 export { ranked } from "../machines/client/search/text-match.ts";
 export { StoredRecords, StoredValue } from "../machines/client/device/device-storage.ts";
 export { useLock, whileWritable } from "./access.ts";
 export { attach } from "./composer/attachments.ts";
-export { chipDetails, contextKinds, referenceSources } from "./composer/slots.ts";
+export { chipDetails, contextKinds } from "./composer/slots.ts";
 export { Markdown } from "./markdown/markdown.tsx";
 export { useThreadWatch } from "./threads/use-thread-watch.ts";
-export { useActor, useConfig, useLoaded, useSlot, useStore, useWatched } from "./hooks.ts";
+export { useActor, useLoaded, useSlot, useStore, useWatched } from "./hooks.ts";
 export { RuntimeMark } from "./models/marks.tsx";
 export { stateOfRuntime, useRuntimes } from "./models/use-offerings.ts";
-export {
-  modelBadges,
-  modelSelection,
-  releaseDates,
-  runtimeDetails,
-  runtimeNotes,
-  runtimeSwitch,
-} from "./models/slots.ts";
+export { modelBadges, modelSelection, releaseDates, runtimeNotes, runtimeSwitch } from "./models/slots.ts";
 export { paletteSources } from "./palette/slots.ts";
 export { kitState } from "./platform/kit-state.ts";
 export { Button } from "./primitives/button.tsx";
 export { deferred } from "./primitives/deferred.tsx";
-export { Callout, CodeSpans, Empty, Skeleton, Spinner } from "./primitives/feedback.tsx";
+export { Callout, Empty, Skeleton, Spinner } from "./primitives/feedback.tsx";
 export { Menu } from "./primitives/menu.tsx";
 export { MiddleTruncate } from "./primitives/middle-truncate.tsx";
 export { Swipeable } from "./shell/touch-pieces.ts";
-export {
-  connectionSections,
-  providerSections,
-  runtimeCardRows,
-  runtimeSections,
-  settingsPages,
-} from "./settings/slots.ts";
+export { connectionSections, runtimeCardRows, runtimeSections, settingsPages } from "./settings/slots.ts";
 export {
   aboveComposer,
   belowComposer,
@@ -65,9 +51,8 @@ export { useWorkbench, type Workbench } from "./workbench.ts";
 export { highlight } from "./markdown/highlight.ts";
 export { Later } from "./primitives/later.tsx";
 export { Region } from "./primitives/region.tsx";
-export { toolLabels, turnFooters } from "./transcript/slots.ts";
+export { turnFooters } from "./transcript/slots.ts";
 export { addedFolderMakers } from "./threads/slots.ts";
-export { useAddedFolder } from "./threads/use-thread-watch.ts";
 
 /** Reading what is in a composer, which `workbench.drafts` holds. */
 export * as Draft from "./kit-api/draft.ts";

@@ -2,6 +2,7 @@
 import type { LucideIcon } from "lucide-react";
 import type { ComponentType } from "react";
 import type { Readable } from "../machines/client/store.ts";
+import type { ToolWords } from "../machines/client/transcript/work-labels.ts";
 import type { Bindable } from "../machines/keys/bindings.ts";
 import type { Keymap, KeymapEntry } from "../machines/keys/keymap.ts";
 import { defineSlot } from "../machines/kit/slot.ts";
@@ -103,11 +104,16 @@ export interface ToolCard {
   readonly tool: string;
   readonly View: ComponentType<{ calls: readonly ItemOf<"tool">[]; thread: string; readOnly: boolean }>;
 }
-/** The slot for views that draw a tool's calls in the transcript. */
-export const toolCards = defineSlot(
-  "toolCards",
-  (cards: readonly ToolCard[]) => new Map(cards.map(({ tool, View }) => [tool, View])),
-);
+/** The words and the icon in a tool's ordinary row, such as "Waited for sub-agents" in place of `agent_wait`. */
+interface ToolLabel extends ToolWords {
+  readonly tool: string;
+  readonly icon?: LucideIcon;
+}
+/** The slot for how a tool's calls are drawn in the transcript: by a `View`, or in the ordinary row with its own `verbs`. */
+export const toolCards = defineSlot("toolCards", (given: readonly (ToolCard | ToolLabel)[]) => ({
+  views: new Map(given.flatMap((one) => ("View" in one ? [[one.tool, one.View]] : []))),
+  labels: new Map(given.flatMap((one) => ("View" in one ? [] : [[one.tool, one]]))),
+}));
 
 export interface FileLocation {
   readonly cwd: string;

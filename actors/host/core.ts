@@ -85,7 +85,7 @@ export class HostCore {
       world,
       jobs,
       escalate,
-      isCovered: (runtime, model) => this.#runtimes.catalogOf(runtime).isCovered(model),
+      isCovered: this.isCovered,
       followOutside: (id) => this.#followOutside(id),
       rowChanged: (id) => {
         this.list.changed(id);
@@ -143,6 +143,8 @@ export class HostCore {
     if (kind !== "thread") return nobodyAt(path);
     return this.#table.get(id) ? this.#serveThread(id) : this.#lookFor(id).then(() => this.#serveThread(id));
   };
+
+  readonly isCovered = (runtime: string, model: string): boolean => this.#runtimes.catalogOf(runtime).isCovered(model);
 
   importThread({ cwd: given, session, origin }: { cwd: string; session: Uint8Array; origin: string }): string {
     const { world, resolveFolder } = this.#options;

@@ -1,13 +1,17 @@
 import { existsSync } from "node:fs";
 import * as z from "zod/mini";
-import type { PayloadOf } from "../../machines/protocol/actor.ts";
-import { type addedFolderMaking, folderMaking, type OwnFolder } from "../../machines/protocol/folder-maker.ts";
+import type { Message, PayloadOf } from "../../machines/protocol/actor.ts";
+import { folderMaking, type OwnFolder } from "../../machines/protocol/folder-maker.ts";
 import { Refusal, refusalOf } from "../../machines/protocol/refusal.ts";
 import { worktreeRootOf } from "../system/worktree-folders.ts";
 import { Memo } from "./store/memos.ts";
 import type { HostDependencies } from "./thread/dependencies.ts";
 
-type Making = { messages: typeof folderMaking & typeof addedFolderMaking };
+type Making = {
+  messages: typeof folderMaking & {
+    "make-added-folder": Message<Record<"cwd" | "thread" | "text", string> & { beside: string[] }>;
+  };
+};
 
 async function ask<Type extends keyof Making["messages"]>(
   world: HostDependencies,

@@ -8,10 +8,9 @@ export { isAlive, killTree } from "../system/process-trees.ts";
 export { findProgram, spawnProgram } from "../system/programs.ts";
 export { runProgram } from "../system/run-process.ts";
 export { Git } from "./git/git.ts";
-export type { HostPart, KitHost } from "./kit-host.ts";
+export type { HostPart } from "./kit-host.ts";
 export { actors, defineTool, gates, media, observers, piStamp, policies } from "./slots.ts";
 export { jobKinds, sandboxes, turnHooks, variables } from "./slots.ts";
-export type { JobKind } from "../../machines/protocol/job.ts";
 export { releaseDatesProtocol } from "../../machines/protocol/release-dates.ts";
 
 /** Loads what a kit needs to have work done on a remote host: `chooseMachine`, `RemoteFolder`, `upload` and `BlobStore`. */

@@ -52,5 +52,5 @@ export interface KitHost {
   readonly signal: AbortSignal;
 }
 
-/** The default export of a host or worker part. */
+/** The default export of a host or worker part, which is given a {@link KitHost}. */
 export type HostPart = (host: KitHost) => readonly Contribution[] | Promise<readonly Contribution[]>;

@@ -1,12 +1,9 @@
 // `tau/kit/pi`: the types of a kit's Pi part, which is a Pi extension that also knows of Tau.
-import type { AgentSessionServices, ExtensionAPI, ModelRuntime } from "@earendil-works/pi-coding-agent";
+import type { AgentSessionServices, ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import type { Peer } from "../../machines/protocol/actor.ts";
 import type { ExecutionPolicy, McpEntry } from "../../machines/protocol/tools.ts";
 
-/** A model as Pi holds it. The picker sorts by `releasedAt`, which only a kit can give it. */
-export type PiModel = ReturnType<ModelRuntime["getModels"]>[number] & { readonly releasedAt?: number };
-
-/** A function that changes the models which Pi has loaded. */
+/** A function that changes the models which Pi has loaded. The picker sorts by a model's `releasedAt`, if it is given one. */
 type ModelChange = (loaded: Pick<AgentSessionServices, "modelRuntime" | "agentDir">) => void | Promise<void>;
 
 /** What a kit's Pi part is given besides Pi's own API. */

@@ -41,7 +41,7 @@ export interface Tool<Input = unknown> {
 export type ToolOutput = string | Pick<ToolResult, "text" | "images">;
 export const tools = defineSlot<Tool>("tools");
 
-/** A tool for every runtime. Needs `tools`. */
+/** Defines a {@link Tool} for every runtime, which is run with a {@link Call}. Needs `tools`. */
 export function defineTool<Input>(tool: Tool<Input>): Contribution {
   return tools.of(tool);
 }
@@ -76,7 +76,7 @@ export interface TurnHook {
 /** The slot for functions that a turn waits for. It needs `threads:write`. */
 export const turnHooks = defineSlot<TurnHook>("turnHooks");
 
-/** The kinds of job that the part runs. The host asks for their steps again after a crash. Needs `files`. */
+/** The slot for each {@link JobKind} that the part runs. The host asks for their steps again after a crash. Needs `files`. */
 export const jobKinds = defineSlot<() => readonly JobKind[] | Promise<readonly JobKind[]>>("jobKinds");
 
 /** What a folder's commands may reach. Core only merges these; runtimes apply the result. Needs `policy`. */

@@ -78,6 +78,7 @@ export function startKits(wiring: KitWiring): { kits: Kits; configChanged: () =>
     builtFolder: dirname(installation.cli),
     "is-trusted": ({ cwd }) => config.levels(cwd).trusted === true,
     journals: () => new ThreadTable(world.database).journals(),
+    isCovered: core.isCovered,
     "import-thread": (session) => core.importThread(session),
     programs: async () => (await runtimes.programs()).map((found) => ({ ...found, working: isWorking(found.id) })),
     async pauseRuntime(kit, { runtime, paused }) {

@@ -14,7 +14,7 @@ import { threads } from "../../machines/protocol/threads.ts";
 import { createWorkbench } from "../../ui/create-workbench.ts";
 import { actOncePerDoubleClick } from "../../ui/primitives/single-click.ts";
 import { closeToast, toast } from "../../ui/primitives/toasts.tsx";
-import { REMOTE_HOST_CONTRIBUTIONS } from "../../ui/remote-hosts/contributions.ts";
+import { REMOTE_HOST_CONTRIBUTIONS, remoteThreadTab } from "../../ui/remote-hosts/contributions.ts";
 import { App } from "../../ui/shell/app.tsx";
 import { UnsentElsewhere } from "../../ui/shell/banners.tsx";
 import { CORE } from "../../ui/shell/core.tsx";
@@ -118,7 +118,11 @@ followAddress(route, workbench.settingsRoute, drafts, form, () => {
   workbench.overlay.set(undefined);
 });
 actors.add("connection", connection);
-workbench.registry.add("core", whereabouts.machine === undefined ? CORE : [...CORE, ...REMOTE_HOST_CONTRIBUTIONS]);
+workbench.registry.add("core", [
+  ...CORE,
+  remoteThreadTab,
+  ...(whereabouts.machine === undefined ? [] : REMOTE_HOST_CONTRIBUTIONS),
+]);
 // Kits and views find the window's platform in place.
 const joined = IN_WINDOW ? import("./page-window.ts").then(({ joinWindow }) => joinWindow(workbench)) : undefined;
 const kitsLoaded = joined ? joined.then(() => loadKits(workbench, kitFailures)) : loadKits(workbench, kitFailures);

@@ -1,6 +1,6 @@
 // Approvals for the agents that apply the access level themselves. This runs in the worker that drives the program.
 import { Approval, Prompt } from "tau/kit";
-import type { AgentHost } from "tau/kit/agent";
+import type { AgentHost } from "../acp/host-api.ts";
 import { requestApproval } from "./approvals.ts";
 import type { Asked } from "./cards.ts";
 import { questionAboutSecrets, type Reading } from "./reading.ts";

@@ -1,17 +1,8 @@
 import { Trash2 } from "lucide-react";
 import { type ReactNode, useCallback, useState } from "react";
-import {
-  Button,
-  Callout,
-  CodeSpans,
-  format,
-  Skeleton,
-  useLoaded,
-  useStore,
-  useWatched,
-  useWorkbench,
-} from "tau/kit/view";
+import { Button, Callout, format, Skeleton, useLoaded, useStore, useWatched, useWorkbench } from "tau/kit/view";
 import { Select, SettingRow, SettingsSection, TextInput, useSetting } from "tau/kit/widgets";
+import { CodeSpans } from "../common/api.ts";
 import { type AccessLevel, approvalRules, describeGrant, LEVEL_DETAILS, type Rule } from "./protocol.ts";
 
 const LABELS = format.ACCESS_LABELS;

@@ -1,5 +1,5 @@
 // How an agent learns of a thread's added folders, where it does not take the protocol's `additionalDirectories`.
-import type { AgentHost } from "tau/kit/agent";
+import type { AgentHost } from "./host-api.ts";
 
 interface Startup {
   readonly args: string[];

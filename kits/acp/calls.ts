@@ -6,7 +6,6 @@ import type {
   ToolCallUpdate,
 } from "@agentclientprotocol/sdk";
 import { Approval, Prompt, type Transcript } from "tau/kit";
-import type { AgentHost } from "tau/kit/agent";
 import {
   type Asked,
   askOrRemember,
@@ -16,7 +15,7 @@ import {
   toolSubject,
   verbForWriting,
 } from "../access/api.ts";
-import { describeChange } from "./host-api.ts";
+import { type AgentHost, describeChange } from "./host-api.ts";
 import { todosIn } from "./plans.ts";
 
 type ToolAction = Extract<Transcript.Item, { kind: "tool" }>["action"];

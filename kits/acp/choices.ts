@@ -1,6 +1,5 @@
 import type { ClientContext, NewSessionResponse, SessionConfigOption } from "@agentclientprotocol/sdk";
-import type { Driver } from "tau/kit/agent";
-import type { AgentPrompt } from "./host-api.ts";
+import type { AgentPrompt, Driver } from "./host-api.ts";
 
 /** `models` is from before the protocol had `configOptions`. */
 export type Offered = Omit<NewSessionResponse, "sessionId"> & {

@@ -14,11 +14,10 @@ import {
   RequestError,
 } from "@agentclientprotocol/sdk";
 import { Prompt } from "tau/kit";
-import { AgentError, type AgentHost, describeAddedFolders, type Driver } from "tau/kit/agent";
 import { startupFor } from "./added-folders.ts";
 import { Choices, type Offered } from "./choices.ts";
 import { DroppedUpdates } from "./dropped-updates.ts";
-import type { AgentPrompt } from "./host-api.ts";
+import { type AgentHost, type AgentPrompt, conversationLost, type Driver, signedOut, tooOld } from "./host-api.ts";
 import { extrasFor } from "./presets.ts";
 import { needsSignIn, reasonOf, TurnReporter } from "./turn.ts";
 
@@ -37,7 +36,7 @@ export class AcpAgent implements Driver {
   #greeted: InitializeResponse = { protocolVersion: PROTOCOL_VERSION };
   #session: { id: string; choices: Choices } | undefined;
   /** The added folders that the next prompt has to name, since the agent knows of them in no other way. */
-  #untoldFolders: readonly string[];
+  #untoldFolders: string | undefined;
   #updates = 0;
   #stopping = false;
 
@@ -47,7 +46,7 @@ export class AcpAgent implements Driver {
     const { args, env, mcpServers = [], signInLink } = extrasFor(host.launch);
     this.#usersServers = mcpServers;
     const forFolders = startupFor(host.launch);
-    this.#untoldFolders = forFolders.tellsModel ? [] : (host.launch.thread?.addedFolders ?? []);
+    this.#untoldFolders = forFolders.tellsModel ? undefined : host.launch.thread?.aboutAddedFolders;
     const child = host.spawn([...args, ...forFolders.args], { ...env, ...forFolders.env });
     // During a sign-in, an agent prints the page that it has tried to open.
     child.stderr.on("data", (text: string) => {
@@ -91,7 +90,7 @@ export class AcpAgent implements Driver {
     this.#greeted = await this.#agent.request("initialize", { protocolVersion: PROTOCOL_VERSION, clientInfo });
     const { protocolVersion, agentInfo } = this.#greeted;
     if (protocolVersion !== PROTOCOL_VERSION)
-      throw AgentError.tooOld(
+      throw tooOld(
         `${label} speaks version ${protocolVersion} of the protocol, and Tau version ${PROTOCOL_VERSION}. Update whichever is older.`,
       );
     return { version: agentInfo?.version };
@@ -109,10 +108,10 @@ export class AcpAgent implements Driver {
     const additionalDirectories = sessionCapabilities?.additionalDirectories
       ? launch.thread?.addedFolders.slice()
       : undefined;
-    if (additionalDirectories) this.#untoldFolders = [];
+    if (additionalDirectories) this.#untoldFolders = undefined;
     const where = { cwd: launch.cwd, additionalDirectories, mcpServers };
     if (conversation && !sessionCapabilities?.resume && !loadSession)
-      throw AgentError.conversationLost("It does not keep conversations after it exits.");
+      throw conversationLost("It does not keep conversations after it exits.");
     try {
       const method = sessionCapabilities?.resume ? "session/resume" : "session/load";
       const opened: Offered & { sessionId: string } = conversation
@@ -130,10 +129,10 @@ export class AcpAgent implements Driver {
       this.#session = { id: opened.sessionId, choices: new Choices(this.#agent, opened.sessionId, opened, launch) };
       return opened.sessionId;
     } catch (error) {
-      if (needsSignIn(error)) throw AgentError.signedOut(reasonOf(error));
+      if (needsSignIn(error)) throw signedOut(reasonOf(error));
       // The protocol has no code of its own for a session that is not there.
       throw conversation && error instanceof RequestError
-        ? AgentError.conversationLost(`It says: ${reasonOf(error)}`)
+        ? conversationLost(`It says: ${reasonOf(error)}`)
         : new Error(reasonOf(error));
     }
   }
@@ -150,14 +149,14 @@ export class AcpAgent implements Driver {
       mimeType: mime,
       data: await readFile(path, "base64"),
     }));
-    const folders = Prompt.isCommand(text) ? [] : this.#untoldFolders;
-    const texts = [folders.length > 0 ? `${describeAddedFolders(folders)}\n\n` : [], context ?? [], text]
+    const folders = Prompt.isCommand(text) ? undefined : this.#untoldFolders;
+    const texts = [folders ? `${folders}\n\n` : [], context ?? [], text]
       .flat()
       .map((part): ContentBlock => ({ type: "text", text: part }));
     const prompt = [...(await Promise.all(pictures)), ...texts];
     await choices.apply(given).catch((error: unknown) => Promise.reject(new Error(reasonOf(error))));
     if (this.#stopping) return this.#host.report({ type: "ended", outcome: { kind: "stopped" } });
-    if (folders.length > 0) this.#untoldFolders = [];
+    if (folders) this.#untoldFolders = undefined;
     this.#reporter.begin(given.id, choices, context === undefined);
     this.#send(sessionId, prompt);
   }

@@ -1,7 +1,7 @@
 // The requests that Cursor and Grok add to the protocol. Each agent waits until its request is answered.
-import type { AgentHost } from "tau/kit/agent";
 import * as z from "zod/mini";
 import { askToPick } from "../questionnaires/api.ts";
+import type { AgentHost } from "./host-api.ts";
 import { askAboutPlan, todoOf } from "./plans.ts";
 
 /** Returns the answer, or `undefined` at once if the parameters are not the expected ones. */

@@ -3,8 +3,8 @@ import { hash } from "node:crypto";
 import { existsSync, readdirSync, renameSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import type { AgentHost } from "tau/kit/agent";
 import { readGeminiFile } from "./gemini-file.ts";
+import type { AgentHost } from "./host-api.ts";
 
 /**
  * Tau checks its own tools as they are called, and lets reading through unless it reaches a secret. A search of ignored

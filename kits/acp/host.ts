@@ -1,7 +1,8 @@
 import { join } from "node:path";
 import { messageOf, Refusal, Statechart } from "tau/kit";
-import { actors, Feed, type HostPart, type KitHost, serve, services } from "tau/kit/host";
+import { actors, Feed, type HostPart, serve, services } from "tau/kit/host";
 import { waitFor } from "xstate";
+import type { KitHost } from "../common/host-api.ts";
 import type { Watcher } from "./download.ts";
 import { Instances } from "./instances.ts";
 import { antigravityServerMachine } from "./machine.ts";

@@ -1,7 +1,6 @@
 import { Approval } from "tau/kit";
-import type { AgentHost } from "tau/kit/agent";
 import * as z from "zod/mini";
-import type { AgentEvent } from "./host-api.ts";
+import type { AgentEvent, AgentHost } from "./host-api.ts";
 
 type Todo = Extract<AgentEvent, { type: "todos" }>["todos"][number];
 

@@ -2,10 +2,10 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
 import type { McpServer } from "@agentclientprotocol/sdk";
-import type { AgentHost } from "tau/kit/agent";
 import { linkSkills, temporaryFolderIn } from "./gemini-home.ts";
 import { mcpServersIn } from "./gemini-mcp.ts";
 import { askingArguments, hasSystemPolicy } from "./gemini-policy.ts";
+import type { AgentHost } from "./host-api.ts";
 import { askingAboutFiles } from "./opencode-sandbox.ts";
 
 /** Google's server runs with a Gemini home in the instance's folder, plus the user's skills and MCP servers. */

@@ -1,6 +1,6 @@
 // Which archive of Antigravity's server Tau downloads, and from where.
 import * as z from "zod/mini";
-import { isLoopbackName } from "../common/api.ts";
+import { isLoopbackName } from "../common/protocol.ts";
 
 const SETTING = "antigravityRelease";
 const MAX_ARCHIVE_BYTES = 2 * 1024 ** 3;

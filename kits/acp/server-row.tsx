@@ -1,7 +1,8 @@
 import { Download } from "lucide-react";
 import type { ReactNode } from "react";
-import { Button, Callout, CodeSpans, useActor, type useRuntimes, useWorkbench } from "tau/kit/view";
+import { Button, Callout, useActor, type useRuntimes, useWorkbench } from "tau/kit/view";
 import { Dialog, SettingRow } from "tau/kit/widgets";
+import { CodeSpans } from "../common/api.ts";
 import { antigravityServer, type Status, updateIn } from "./protocol.ts";
 
 const inMegabytes = (bytes: number): string => Math.ceil(bytes / 1e6).toLocaleString();

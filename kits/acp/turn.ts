@@ -1,10 +1,11 @@
 import { type PromptResponse, RequestError, type SessionUpdate } from "@agentclientprotocol/sdk";
 import { messageOf, type Prompt } from "tau/kit";
-import { AgentError, type AgentHost, unknownEvent } from "tau/kit/agent";
+import { unknownEvent } from "tau/kit/agent";
 import * as z from "zod/mini";
 import { Calls } from "./calls.ts";
 import type { Choices } from "./choices.ts";
 import { EXTENSIONS } from "./extensions.ts";
+import type { AgentHost } from "./host-api.ts";
 import { IGNORED_NOTIFICATIONS } from "./kinds.ts";
 import { planNotice, todoOf } from "./plans.ts";
 import { NOTHING_SPENT, usageEvents } from "./tokens.ts";
@@ -156,7 +157,7 @@ export class TurnReporter {
 
   fail(error: unknown, wasStopped: boolean): void {
     const reason = reasonOf(error);
-    const outcome = AgentError.outcomeOf(reason, Date.now());
+    const outcome = this.#host.outcomeOf(reason);
     if (wasStopped) return (this.take(), this.#finish({ kind: "stopped" }));
     if (needsSignIn(error))
       return this.#finish({

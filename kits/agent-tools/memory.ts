@@ -1,5 +1,5 @@
-import type { KitHost } from "tau/kit/host";
 import * as z from "zod/mini";
+import type { KitHost } from "../common/host-api.ts";
 import { job } from "./job.ts";
 import { activity, sourceKind } from "./protocol.ts";
 import { releases } from "./releases.ts";

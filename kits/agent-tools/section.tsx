@@ -1,7 +1,8 @@
 import { Check, ChevronRight, CircleAlert, Minus, RefreshCw, Undo2 } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
-import { Button, Callout, format, Skeleton, useActor, useConfig, useWatched, useWorkbench } from "tau/kit/view";
+import { Button, Callout, format, Skeleton, useActor, useWatched, useWorkbench } from "tau/kit/view";
 import { SettingRow, SettingsSection, Switch } from "tau/kit/widgets";
+import { useKitSettings } from "../common/api.ts";
 import { modelCatalog } from "../model-catalog/protocol.ts";
 import { type Activity, agentTools, AUTOMATIC } from "./protocol.ts";
 import { CommandLine, ToolRow } from "./tool-row.tsx";
@@ -79,7 +80,7 @@ function RefreshRow({ checking }: { checking: boolean }): ReactNode {
 export default function AgentToolsSection(): ReactNode {
   const { attempt, peer, config } = useWorkbench();
   const status = useActor(agentTools);
-  const automatic = useConfig("kitSettings")?.[AUTOMATIC.entry] === true;
+  const automatic = useKitSettings()?.[AUTOMATIC.entry] === true;
   useEffect(() => peer.send(agentTools, "look", {}), [peer]);
   if (!status?.tools)
     return (

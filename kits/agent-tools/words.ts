@@ -1,4 +1,4 @@
-import { shellWord } from "tau/kit";
+import { shellWord } from "../common/protocol.ts";
 import type { Activity, SourceKind } from "./protocol.ts";
 
 export const SOURCES: Record<SourceKind, string> = {

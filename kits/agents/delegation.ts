@@ -1,6 +1,6 @@
 import { type Peer, Prompt, type Statechart } from "tau/kit";
-import type { KitHost } from "tau/kit/host";
 import { type Actor, waitFor } from "xstate";
+import type { KitHost } from "../common/host-api.ts";
 import { request } from "./api.ts";
 import type { Closed, delegationMachine, Ending, Order, Progress, Seen } from "./machine.ts";
 import type { PendingCancellations } from "./pending-cancellations.ts";

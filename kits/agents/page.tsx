@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { useWorkbench } from "tau/kit/view";
-import { ProjectTrust, Select, SettingRow, SettingsSection, TextInput, useSetting } from "tau/kit/widgets";
+import { Select, SettingRow, SettingsSection, TextInput, useSetting } from "tau/kit/widgets";
 import { KIT, LIMITS } from "./protocol.ts";
 
 const PRIORITIES = { normal: "Normal", low: "Low", background: "Background" };
@@ -31,7 +31,6 @@ export default function Page(): ReactNode {
   const priority = useSetting<string>("kitSettings", `${KIT}/priority`);
   return (
     <>
-      <ProjectTrust />
       <SettingsSection
         title="Sub-agents"
         about="An agent can hand tasks to other agents, called sub-agents. These limits apply to each thread with all of its sub-agents."

@@ -3,10 +3,11 @@ import { MessageCircleQuestion, CircleStop, Network, Unplug } from "lucide-react
 import { type ReactNode, useEffect, useState } from "react";
 import { counted, threadAt } from "tau/kit";
 import { Button, Callout, Empty, format, useLoaded } from "tau/kit/view";
-import { Skeleton, Spinner, useNow } from "tau/kit/view";
+import { Skeleton, Spinner } from "tau/kit/view";
 import { useLock, useThreadWatch, useWatched, useWorkbench, type Workbench } from "tau/kit/view";
 import type { StageOwner } from "../common/api.ts";
 import { THREAD_TAB } from "../machines/protocol.ts";
+import { Elapsed } from "../thread-rail/api.ts";
 import { type AgentRow, agents, type AgentStatus, type Spent, treeOf } from "./protocol.ts";
 import { runtimeRowsOf, type ShownRow } from "./runtime-agents.ts";
 
@@ -22,10 +23,6 @@ const STATUSES: Record<AgentStatus, { label: string; icon?: LucideIcon }> = {
   failed: { label: "Failed", icon: CircleAlert },
   stopped: { label: "Stopped", icon: CircleSlash },
 };
-
-function Ticking({ from }: { from: number }): ReactNode {
-  return format.duration(useNow(1000) - from);
-}
 
 /** Where a runtime names no price, the tokens say more than "$0". */
 function formatSpent({ cost, tokens }: Spent): string {
@@ -56,7 +53,7 @@ function Agent({ row, runtime, below }: { row: ShownRow; runtime: string; below:
             <span className="quiet">{formatSpent(row)}</span>
             {status !== "interrupted" && (
               <span className="quiet">
-                {since === undefined ? format.duration(elapsedMs) : <Ticking from={since - elapsedMs} />}
+                {since === undefined ? format.duration(elapsedMs) : <Elapsed since={since - elapsedMs} />}
               </span>
             )}
           </span>

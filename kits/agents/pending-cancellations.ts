@@ -1,5 +1,5 @@
 import { type Peer, peerOn, threadAt } from "tau/kit";
-import { type KitHost } from "tau/kit/host";
+import type { KitHost } from "../common/host-api.ts";
 import { unlessGone, unlessGoneOrAway } from "./place.ts";
 import { PENDING_STOPS, type Store } from "./records.ts";
 

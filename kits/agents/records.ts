@@ -1,5 +1,5 @@
-import type { KitHost } from "tau/kit/host";
 import * as z from "zod/mini";
+import type { KitHost } from "../common/host-api.ts";
 import { priority, spent } from "./protocol.ts";
 import { toolLimit } from "./tool-limits.ts";
 

@@ -1,5 +1,6 @@
-import { type Peer, threadAt, type ThreadView } from "tau/kit";
-import { type KitHost } from "tau/kit/host";
+import { type Peer, threadAt } from "tau/kit";
+import type { ThreadView } from "../common/api.ts";
+import type { KitHost } from "../common/host-api.ts";
 import { type Answer, unlessGoneOrAway } from "./place.ts";
 
 type Question = ThreadView["questions"][number];

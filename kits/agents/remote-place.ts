@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { machines, messageOf, type RemoteHost } from "tau/kit";
+import { machines, messageOf } from "tau/kit";
 import { type Peer, peerOn, readOnce, Refusal, threads } from "tau/kit";
-import type { KitHost } from "tau/kit/host";
 import type { AccessLevel } from "../access/protocol.ts";
+import type { KitHost } from "../common/host-api.ts";
+import type { RemoteHostInfo } from "../machines/protocol.ts";
 import { RemoteFolder } from "../remote-work/api.ts";
 import { gitOf } from "./destination.ts";
 import type { PendingCancellations } from "./pending-cancellations.ts";
@@ -23,7 +24,7 @@ const STOP_PATIENCE_MS = 5000;
 /** A remote host that was disconnected may have to start first. */
 const DIAL_PATIENCE_MS = 30_000;
 
-function hasRefused({ status, problem }: RemoteHost.Info): boolean {
+function hasRefused({ status, problem }: RemoteHostInfo): boolean {
   return problem !== undefined && status !== "unreachable";
 }
 

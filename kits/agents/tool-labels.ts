@@ -1,5 +1,5 @@
 import { Network } from "lucide-react";
-import { toolLabels } from "tau/kit/view";
+import { toolCards } from "tau/kit/view";
 import type { ToolName } from "./tools.ts";
 
 const VERBS: Record<ToolName, [string, string, string]> = {
@@ -11,7 +11,7 @@ const VERBS: Record<ToolName, [string, string, string]> = {
 };
 
 const ownLabels = Object.entries(VERBS).map(([tool, verbs]) =>
-  toolLabels.of({
+  toolCards.of({
     tool: `agent_${tool}`,
     icon: Network,
     verbs,
@@ -32,5 +32,5 @@ const RUNTIME_TOOLS: Record<string, ToolName> = {
 
 export const labels = [
   ...ownLabels,
-  ...Object.entries(RUNTIME_TOOLS).map(([tool, like]) => toolLabels.of({ tool, icon: Network, verbs: VERBS[like] })),
+  ...Object.entries(RUNTIME_TOOLS).map(([tool, like]) => toolCards.of({ tool, icon: Network, verbs: VERBS[like] })),
 ];

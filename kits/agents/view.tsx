@@ -102,6 +102,7 @@ export default [
     title: "Sub-agents",
     icon: Network,
     scope: "both",
+    trustRow: "first",
     keywords: "sub-agents delegate depth cost limit priority",
     rows: () => [
       { id: "maxAgents", label: "Agents at once" },

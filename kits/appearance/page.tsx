@@ -1,5 +1,4 @@
 import type { ReactNode } from "react";
-import { isTheme } from "tau/kit";
 import { useStore, useWatched, useWorkbench } from "tau/kit/view";
 import { Select, SettingRow, SettingsSection } from "tau/kit/widgets";
 import { EVERY_THEME, look, NO_THEME, type Scale, SCALES } from "./look.ts";
@@ -24,9 +23,7 @@ function ThemeRow(): ReactNode {
   const { theme } = look.current;
   const chosen = useStore(theme);
   const kits = useWatched(useWorkbench().kits, (list) => list.kits) ?? [];
-  const themes = kits
-    .filter(({ manifest, status }) => isTheme(manifest) && status === "on")
-    .map(({ manifest }) => manifest);
+  const themes = kits.filter(({ isTheme, status }) => isTheme && status === "on").map(({ manifest }) => manifest);
   const options: Record<string, string> = {
     ...(themes.length > 0 && { [EVERY_THEME]: "All installed" }),
     [NO_THEME]: "Tau's default",

@@ -1,8 +1,9 @@
-import { readOnce, Refusal, settledOf, Statechart, threadAt, type ThreadView } from "tau/kit";
+import { readOnce, Refusal, settledOf, Statechart, threadAt } from "tau/kit";
 import { GitContext } from "tau/kit/git";
-import { type JobKind, type KitHost, services } from "tau/kit/host";
+import { services } from "tau/kit/host";
 import type { Actor } from "xstate";
-import type { KitStatus } from "../common/api.ts";
+import type { KitStatus, ThreadView } from "../common/api.ts";
+import type { JobKind, KitHost } from "../common/host-api.ts";
 import { mergeJob } from "../workspace/host-api.ts";
 import { chainMachine, type Standing } from "./machine.ts";
 import { type ChainOptions, chainOptions, KIT, STATUS } from "./protocol.ts";

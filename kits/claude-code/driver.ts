@@ -12,8 +12,14 @@ import {
   type SDKUserMessage,
 } from "@anthropic-ai/claude-agent-sdk";
 import { messageOf, Prompt } from "tau/kit";
-import { AgentError, type AgentHost, type Driver, JsonLines } from "tau/kit/agent";
-import type { AgentPrompt } from "../acp/host-api.ts";
+import {
+  type AgentHost,
+  type AgentPrompt,
+  conversationLost,
+  type Driver,
+  objectLines,
+  signedOut,
+} from "../acp/host-api.ts";
 import { printOnce } from "../common/host-api.ts";
 import { askToFillIn } from "../questionnaires/api.ts";
 import { History } from "./history.ts";
@@ -39,7 +45,7 @@ type Started = SDKControlInitializeResponse & { current_permission_mode?: Permis
 async function forkAt({ conversation, point }: { conversation: string; point: string }): Promise<string | undefined> {
   if (point === START) return undefined;
   const { sessionId } = await forkSession(conversation, { upToMessageId: point }).catch((error: unknown) => {
-    throw /not found|no messages/i.test(messageOf(error)) ? AgentError.conversationLost() : error;
+    throw /not found|no messages/i.test(messageOf(error)) ? conversationLost() : error;
   });
   return sessionId;
 }
@@ -89,7 +95,7 @@ export class ClaudeCode implements Driver {
             ...sandboxVariables(launch),
           });
           // The SDK gives up on a line that is JSON but not an object.
-          return Object.assign(child, { stdout: JsonLines.split(child.stdout) });
+          return Object.assign(child, { stdout: objectLines(child.stdout) });
         },
         systemPrompt: { type: "preset", preset: "claude_code" },
         ...(await this.#threadOptions()),
@@ -203,8 +209,7 @@ export class ClaudeCode implements Driver {
   async #account(): Promise<Started["account"]> {
     const { account } = (await this.#running.promise).started;
     const { email, tokenSource = "none", apiKeySource = "none", apiProvider = "firstParty" } = account;
-    if (!email && tokenSource === "none" && apiKeySource === "none" && apiProvider === "firstParty")
-      throw AgentError.signedOut();
+    if (!email && tokenSource === "none" && apiKeySource === "none" && apiProvider === "firstParty") throw signedOut();
     return account;
   }
 
@@ -227,7 +232,7 @@ export class ClaudeCode implements Driver {
         `Only the sandbox can keep Claude Code's commands off the network. Choose the access level Sandbox or Read-only. ${policy.reason ?? ""}`.trim(),
       );
     const conversation = thread.conversation ?? (fork && (await forkAt(fork)));
-    if (conversation && !(await getSessionInfo(conversation))) throw AgentError.conversationLost();
+    if (conversation && !(await getSessionInfo(conversation))) throw conversationLost();
     this.#reporter.session = conversation ?? crypto.randomUUID();
     const headers = { Authorization: `Bearer ${mcp.token}` };
     return {

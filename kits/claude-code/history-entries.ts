@@ -1,7 +1,7 @@
 // The entries of Claude Code's session files as Tau's events. The format is not documented, and grows with each version.
 import { stripVTControlCharacters } from "node:util";
-import { JsonLines, unknownEvent } from "tau/kit/agent";
-import { describeChange, type PastEvent } from "../acp/host-api.ts";
+import { unknownEvent } from "tau/kit/agent";
+import { DAMAGED_LINE, describeChange, type PastEvent } from "../acp/host-api.ts";
 import { type Block, blocksOf, eventsOf, textOf } from "./blocks.ts";
 import { isTodoTool, todoEventOf } from "./todos.ts";
 
@@ -113,7 +113,7 @@ export class EntryReader {
   /** `undefined` is a damaged line. */
   read(entry: Entry | undefined): Event[] {
     this.#count++;
-    if (!entry) return [JsonLines.DAMAGED_LINE];
+    if (!entry) return [DAMAGED_LINE];
     try {
       return this.#eventsOf(entry);
     } catch (error) {

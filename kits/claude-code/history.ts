@@ -3,15 +3,14 @@ import { globSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, join } from "node:path";
 import { messageOf } from "tau/kit";
-import { type Driver, JsonLines } from "tau/kit/agent";
-import type { PastEvent } from "../acp/host-api.ts";
+import { type Driver, type PastEvent, readJsonLines } from "../acp/host-api.ts";
 import { type Entry, EntryReader, isBookkeeping } from "./history-entries.ts";
 
 type Conversation = Awaited<ReturnType<NonNullable<Driver["conversations"]>>>[number];
 
 function* entriesIn(path: string): Generator<Entry | undefined> {
   // Most of a file's bytes are records of requests, which need not stay in memory.
-  for (const entry of JsonLines.read(path) as Generator<Entry | undefined>)
+  for (const entry of readJsonLines(path) as Generator<Entry | undefined>)
     if (!entry || entry.uuid !== undefined || !isBookkeeping(entry)) yield entry;
 }
 

@@ -1,9 +1,9 @@
 // What Claude Code may do, and what it asks of the user.
 import type { CanUseTool, HookCallback, PermissionResult } from "@anthropic-ai/claude-agent-sdk";
 import { Approval, Patch } from "tau/kit";
-import type { AgentHost } from "tau/kit/agent";
 import * as z from "zod/mini";
 import { type Asked, askOrRemember, secretsAtStake, toolSubject, verbForWriting } from "../access/api.ts";
+import type { AgentHost } from "../acp/host-api.ts";
 import { askToPick } from "../questionnaires/api.ts";
 import { actionOf, TAU_TOOLS } from "./blocks.ts";
 

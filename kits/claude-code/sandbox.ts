@@ -1,6 +1,6 @@
 // Claude Code's own process stays outside the sandbox, with its sign-in. What it starts goes inside.
 import type { Options } from "@anthropic-ai/claude-agent-sdk";
-import type { AgentHost } from "tau/kit/agent";
+import type { AgentHost } from "../acp/host-api.ts";
 
 /** With a prefix, Claude Code starts its commands, hooks and local MCP servers through that program. */
 export function sandboxVariables({ thread }: AgentHost["launch"]): NodeJS.ProcessEnv {

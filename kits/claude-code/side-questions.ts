@@ -1,5 +1,5 @@
 import type { Query } from "@anthropic-ai/claude-agent-sdk";
-import type { Driver } from "tau/kit/agent";
+import type { Driver } from "../acp/host-api.ts";
 import { totalsOf } from "./totals.ts";
 
 type Answer = Awaited<ReturnType<NonNullable<Driver["answerSideQuestion"]>>>;

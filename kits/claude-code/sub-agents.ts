@@ -1,6 +1,5 @@
 import type { SDKAssistantMessage, SDKMessage, SDKUserMessage } from "@anthropic-ai/claude-agent-sdk";
-import type { AgentHost } from "tau/kit/agent";
-import type { AgentEvent } from "../acp/host-api.ts";
+import type { AgentEvent, AgentHost } from "../acp/host-api.ts";
 import { blocksOf, eventsOf } from "./blocks.ts";
 
 type Change = Omit<Extract<AgentEvent, { type: "sub-agent" }>, "type" | "id">;

@@ -1,7 +1,6 @@
 import type { ModelUsage, SDKAssistantMessage, SDKMessage, SDKResultMessage } from "@anthropic-ai/claude-agent-sdk";
 import type { Prompt } from "tau/kit";
-import { AgentError, type AgentHost } from "tau/kit/agent";
-import type { AgentEvent } from "../acp/host-api.ts";
+import type { AgentEvent, AgentHost } from "../acp/host-api.ts";
 import { type Block, blocksOf, eventsOf, textOf } from "./blocks.ts";
 import { noticesOf } from "./notices.ts";
 import { quotaEvent } from "./quota.ts";
@@ -258,7 +257,7 @@ export class TurnReporter {
         kind: "failed",
         reason: `Claude Code is not signed in. Run \`claude auth login\` in a terminal. ${reason}`,
       };
-    const read = AgentError.outcomeOf(reason, Date.now());
+    const read = this.#host.outcomeOf(reason);
     if (read.kind !== "limited" && this.#error !== "rate_limit") return read;
     return { kind: "limited", reason, resetsAt: this.#resetsAt ?? read.resetsAt };
   }

@@ -1,6 +1,12 @@
 import { messageOf } from "tau/kit";
-import { AgentError, type AgentHost, type Driver } from "tau/kit/agent";
-import type { AgentPrompt, PastEvent } from "../acp/host-api.ts";
+import {
+  type AgentHost,
+  type AgentPrompt,
+  conversationLost,
+  type Driver,
+  type PastEvent,
+  signedOut,
+} from "../acp/host-api.ts";
 import { printOnce } from "../common/host-api.ts";
 import { withAddedFolders } from "./added-folders.ts";
 import { relayToExecServer } from "./exec-server.ts";
@@ -122,7 +128,7 @@ export class Codex implements Driver {
           )
           .catch((error: unknown) => {
             throw /no rollout|not found|is empty|no such file|invalid (thread|session) id/i.test(messageOf(error))
-              ? AgentError.conversationLost()
+              ? conversationLost()
               : error;
           })
       : own;
@@ -266,7 +272,7 @@ export class Codex implements Driver {
 
   async #account(): Promise<Account> {
     const found = await this.#rpc.request<Account>("account/read", {});
-    if (!found.account && found.requiresOpenaiAuth) throw AgentError.signedOut();
+    if (!found.account && found.requiresOpenaiAuth) throw signedOut();
     return found;
   }
 

@@ -5,8 +5,8 @@ import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import type { AddressInfo } from "node:net";
 import { createInterface } from "node:readline";
-import type { AgentHost } from "tau/kit/agent";
 import { WebSocketServer } from "ws";
+import type { AgentHost } from "../acp/host-api.ts";
 
 /** The user's own Codex home is closed to the sandbox. */
 const START =

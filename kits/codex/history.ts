@@ -1,8 +1,8 @@
 // The conversations that Codex keeps. Its server lists them and gives their turns, and their files have what it leaves out.
 import { existsSync, globSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
-import { type Driver, JsonLines, unknownEvent } from "tau/kit/agent";
-import type { PastEvent } from "../acp/host-api.ts";
+import { unknownEvent } from "tau/kit/agent";
+import { type Driver, type PastEvent, readJsonLines } from "../acp/host-api.ts";
 import { eventsOf } from "./items.ts";
 import { ownWords, Rollout } from "./rollout.ts";
 import type { Item, Thread, Turn } from "./wire.ts";
@@ -69,7 +69,7 @@ function tooOld(home: string, listed: ReadonlyMap<string, Thread>): Conversation
   return globSync("sessions/**/rollout-*.{json,jsonl}", { cwd: home }).flatMap((name) => {
     const [, id = name] = /([\da-f-]{36})\.jsonl?$/.exec(name) ?? [];
     if (listed.has(id)) return [];
-    const [first] = JsonLines.read(join(home, name));
+    const [first] = readJsonLines(join(home, name));
     if (first && "payload" in first) return [];
     return [
       {

@@ -1,7 +1,8 @@
 // What Codex asks of the user, as cards.
 import { Approval } from "tau/kit";
-import { type AgentHost, unknownEvent } from "tau/kit/agent";
+import { unknownEvent } from "tau/kit/agent";
 import { type Asked, askOrRemember, reasonIn, toolSubject, verbForWriting, withoutShell } from "../access/api.ts";
+import type { AgentHost } from "../acp/host-api.ts";
 import { askToFillIn, askToPick } from "../questionnaires/api.ts";
 import { REFUSED_REQUESTS } from "./ignored.ts";
 import { changeOf, commandOf } from "./items.ts";

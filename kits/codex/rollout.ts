@@ -1,6 +1,6 @@
 // A rollout is the file in which Codex keeps a conversation: what the model got and gave, and the events that were shown.
-import { JsonLines, unknownEvent } from "tau/kit/agent";
-import type { PastEvent } from "../acp/host-api.ts";
+import { unknownEvent } from "tau/kit/agent";
+import { DAMAGED_LINE, type PastEvent, readJsonLines } from "../acp/host-api.ts";
 import { eventsOf } from "./items.ts";
 import { callEvents, type Content, imagesIn, type Payload, textIn, userCommandEvents } from "./rollout-calls.ts";
 
@@ -91,7 +91,7 @@ export class Rollout {
 
   constructor(path: string) {
     let at = 0;
-    for (const line of JsonLines.read(path) as Generator<Line | undefined>) {
+    for (const line of readJsonLines(path) as Generator<Line | undefined>) {
       at = Date.parse(line?.timestamp ?? "") || at;
       const isCall = !line || (line.type === "response_item" && /_(call|output)$/.test(line.payload?.type ?? ""));
       for (const event of this.#read(line)) {
@@ -111,7 +111,7 @@ export class Rollout {
   }
 
   #read(line: Line | undefined): Event[] {
-    if (!line) return [JsonLines.DAMAGED_LINE];
+    if (!line) return [DAMAGED_LINE];
     const kind = kindOf(line);
     if (kind === "session_meta") this.hasItems ||= line.payload?.history_mode === "paginated";
     if (IGNORED_KINDS.has(kind)) return [];

@@ -1,6 +1,6 @@
 import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import { messageOf } from "tau/kit";
-import { JsonLines } from "tau/kit/agent";
+import { objectLines } from "../acp/host-api.ts";
 import { printOnce } from "../common/host-api.ts";
 import type { Notification, Request } from "./wire.ts";
 
@@ -27,7 +27,7 @@ export class Rpc {
 
   constructor(child: ChildProcessWithoutNullStreams, listener: Listener) {
     this.#child = child;
-    JsonLines.split(child.stdout).on("data", (line: string) => {
+    objectLines(child.stdout).on("data", (line: string) => {
       try {
         this.#receive(JSON.parse(line) as Message, listener);
       } catch (error) {

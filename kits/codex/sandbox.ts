@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
-import type { AgentHost } from "tau/kit/agent";
 import { foldersOf, realPathOf, secretsFor } from "../access/api.ts";
+import type { AgentHost } from "../acp/host-api.ts";
 import type { Opened, Sandbox } from "./wire.ts";
 
 const READ_ONLY_PROFILE = "tau-read-only";

@@ -1,5 +1,4 @@
-import type { AgentHost, Driver } from "tau/kit/agent";
-import type { AgentEvent } from "../acp/host-api.ts";
+import type { AgentEvent, AgentHost, Driver } from "../acp/host-api.ts";
 import { printOnce } from "../common/host-api.ts";
 import { NotificationMapper, spendingOf } from "./notifications.ts";
 import type { Rpc } from "./rpc.ts";

@@ -1,6 +1,5 @@
 import { messageOf } from "tau/kit";
-import type { AgentHost } from "tau/kit/agent";
-import type { AgentEvent } from "../acp/host-api.ts";
+import type { AgentEvent, AgentHost } from "../acp/host-api.ts";
 import { printOnce } from "../common/host-api.ts";
 import { nameIn } from "./items.ts";
 import { NotificationMapper } from "./notifications.ts";

@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Prompt } from "tau/kit";
-import { AgentError, type AgentHost } from "tau/kit/agent";
-import type { AgentEvent } from "../acp/host-api.ts";
+import type { AgentEvent, AgentHost } from "../acp/host-api.ts";
 import { NotificationMapper } from "./notifications.ts";
 import type { SubAgents } from "./sub-agents.ts";
 import type { Item, LimitWindow, Notification, Turn } from "./wire.ts";
@@ -150,7 +149,7 @@ export class TurnReporter {
     const { message = "Codex gave no reason.", codexErrorInfo: info } = error ?? {};
     if (info === "unauthorized" || /\b401\b/.test(message))
       return { kind: "failed", reason: `Codex is not signed in. Run \`codex login\` in a terminal. ${message}` };
-    const read = AgentError.outcomeOf(message, Date.now());
+    const read = this.#host.outcomeOf(message);
     if (read.kind !== "limited" && info !== "usageLimitExceeded" && info !== "rateLimitExceeded") return read;
     const resets = this.#windows.flatMap(({ usedPercent, resetsAt }) =>
       usedPercent >= 100 && resetsAt ? resetsAt * 1000 : [],

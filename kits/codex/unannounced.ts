@@ -1,19 +1,25 @@
 // Codex announces a command only once it has run for a moment. If a stop comes first, only the rollout has the call.
-import { JsonLines } from "tau/kit/agent";
-import type { AgentEvent } from "../acp/host-api.ts";
+import { statSync } from "node:fs";
+import { type AgentEvent, readJsonLines } from "../acp/host-api.ts";
 import { printOnce } from "../common/host-api.ts";
 import { callEvents, type Payload } from "./rollout-calls.ts";
 
 const ABORTED = /^(Wall time: .*\n)?aborted/;
 
+/** A rollout can be very long, so only as much of its end is read as the turn needs. */
+function lastTurnOf(rollout: string, length = 256_000): Payload[] {
+  const from = Math.max(0, statSync(rollout).size - length);
+  const payloads = Array.from(readJsonLines(rollout, from), (line?: { payload?: Payload }) => line?.payload ?? {});
+  const start = payloads.findLastIndex(({ type }) => type === "task_started" || type === "turn_started");
+  return start >= 0 || from === 0 ? payloads.slice(start + 1) : lastTurnOf(rollout, 8 * length);
+}
+
 /** The calls of the rollout's last turn that a stop has cut short, oldest first. */
 function abortedCalls(rollout: string): Payload[] {
   const calls: Payload[] = [];
   const finished = new Set<string | undefined>();
-  for (const line of JsonLines.read(rollout, { backward: true }) as Generator<{ payload?: Payload } | undefined>) {
-    const { payload = {} } = line ?? {};
+  for (const payload of lastTurnOf(rollout).toReversed()) {
     const { type = "", call_id: id, output } = payload;
-    if (type === "task_started" || type === "turn_started") break;
     if (type.endsWith("_call") && !finished.has(id)) calls.unshift(payload);
     else if (type.endsWith("_output") && !(typeof output === "string" && ABORTED.test(output))) finished.add(id);
   }

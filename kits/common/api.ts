@@ -1,11 +1,20 @@
-// What many bundled kits share and none of them owns. This folder is not a kit, and it too uses only the public API.
-import type { ComponentProps } from "react";
-import type { ThreadView, threads } from "tau/kit";
+// Types and view helpers that many bundled kits share and none of them owns. This folder is not a kit, and it too uses only the public API.
+import { type ComponentProps, createElement, type ReactNode } from "react";
+import type { threadAt, threads } from "tau/kit";
 import type { services } from "tau/kit/host";
-import type { kitState, Menu, paletteSources, Region, stageBar, Workbench } from "tau/kit/view";
+import {
+  type kitState,
+  type Menu,
+  type paletteSources,
+  type Region,
+  type stageBar,
+  useStore,
+  useThreadWatch,
+  useWatched,
+  useWorkbench,
+  type Workbench,
+} from "tau/kit/view";
 import type * as z from "zod/mini";
-
-export { isLoopbackName } from "./loopback.ts";
 
 /** The path of an actor, with its protocol. */
 export interface Address<Protocol> {
@@ -13,6 +22,7 @@ export interface Address<Protocol> {
   readonly protocol: Protocol;
 }
 
+export type ThreadView = z.infer<ReturnType<typeof threadAt>["protocol"]["feed"]["state"]>;
 export type ThreadInfo = ThreadView["info"];
 export type ThreadRow = z.infer<typeof threads.protocol.feed.state>["rows"][number];
 export type KitStatus = NonNullable<z.infer<(typeof services.protocol.messages)["set-status"]["payload"]>["status"]>;
@@ -25,3 +35,23 @@ export type RegionView<Props extends object = object> = Parameters<
   Parameters<typeof Region<Props>>[0]["slot"]["of"]
 >[0];
 export type StageOwner = ComponentProps<Parameters<typeof stageBar.of>[0]["View"]>;
+
+/** All kits' settings in a project, or the host's until the project's have arrived. */
+export function useKitSettings(project?: string): Readonly<Record<string, unknown>> | undefined {
+  const { config } = useWorkbench();
+  const view = config.of(project);
+  const own = useStore(view, () => view.get("kitSettings"));
+  const hosts = useStore(config.host, () => config.host.get("kitSettings"));
+  return own ?? hosts;
+}
+
+/** The added folder that the user has chosen for a thread's Git controls, or `undefined` for its own folder. */
+export function useAddedFolder(thread: string): string | undefined {
+  const chosen = useStore(useWorkbench().navigation.chosenFolders, (all) => all.get(thread));
+  return useWatched(useThreadWatch(thread), ({ info }) => info.addedFolders?.find((folder) => folder === chosen));
+}
+
+/** Shows a message with the text between backticks as code. */
+export function CodeSpans({ text }: { text: string }): ReactNode {
+  return text.split(/`([^`]+)`/).map((part, key) => (key % 2 ? createElement("code", { key }, part) : part));
+}

@@ -1,7 +1,16 @@
 // What many bundled kits' host and worker parts share.
-import type { defineTool, observers } from "tau/kit/host";
+import type { defineTool, HostPart, observers } from "tau/kit/host";
 
 export { printOnce } from "./print-once.ts";
 
+export type KitHost = Parameters<HostPart>[0];
+declare const runJob: KitHost["jobs"]["run"];
+export type JobKind<Plan = unknown> = Parameters<typeof runJob<Plan, undefined>>[0];
 export type Call<Input = unknown> = Parameters<Parameters<typeof defineTool<Input>>[0]["run"]>[0];
 export type ObservedEvent = Parameters<Parameters<typeof observers.of>[0]>[0];
+
+/** Lists the first few of these paths for a message, and counts the rest. */
+export function namesOf(paths: readonly string[]): string {
+  const shown = paths.slice(0, 10).map((path) => JSON.stringify(path));
+  return shown.join(", ") + (paths.length > shown.length ? ` and ${paths.length - shown.length} more` : "");
+}

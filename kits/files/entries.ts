@@ -4,8 +4,9 @@ import { cp } from "node:fs/promises";
 import { basename, dirname, join, relative, sep } from "node:path";
 import { Refusal } from "tau/kit";
 import type { GitContext } from "tau/kit/git";
-import { Folder, type JobKind, services } from "tau/kit/host";
+import { Folder, services } from "tau/kit/host";
 import * as z from "zod/mini";
+import type { JobKind } from "../common/host-api.ts";
 import { locate } from "./locate.ts";
 
 const MAX_FILES = 20_000;

@@ -1,8 +1,9 @@
 import { hash, randomUUID } from "node:crypto";
 import { readFile, rename, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { type KitHost, OPEN_WORK } from "tau/kit/host";
+import { OPEN_WORK } from "tau/kit/host";
 import * as z from "zod/mini";
+import type { KitHost } from "../common/host-api.ts";
 
 const pendingSave = z.object({
   path: z.string(),

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { messageOf, Refusal } from "tau/kit";
-import { type KitHost, services, Shell } from "tau/kit/host";
+import { services, Shell } from "tau/kit/host";
+import type { KitHost } from "../common/host-api.ts";
 import { plainText, shortened } from "../triggers/host-api.ts";
 
 const DEADLINE_MINUTES = 30;

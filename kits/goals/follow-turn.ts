@@ -1,5 +1,6 @@
-import { firstState, type Peer, threadAt, type ThreadView } from "tau/kit";
-import type { KitHost } from "tau/kit/host";
+import { firstState, type Peer, threadAt } from "tau/kit";
+import type { ThreadView } from "../common/api.ts";
+import type { KitHost } from "../common/host-api.ts";
 import { STATUS as FALLBACK } from "../limits/protocol.ts";
 
 export const MINUTE_MS = 60_000;

@@ -1,6 +1,7 @@
-import { readOnce, Refusal, Statechart, threadAt, threads, type ThreadView } from "tau/kit";
-import type { KitHost } from "tau/kit/host";
+import { readOnce, Refusal, Statechart, threadAt, threads } from "tau/kit";
 import type { Actor } from "xstate";
+import type { ThreadView } from "../common/api.ts";
+import type { KitHost } from "../common/host-api.ts";
 import { cancel, fire, limitReached, promptIdOf } from "../triggers/host-api.ts";
 import type { CheckResult, CheckRun } from "./check.ts";
 import { eachMinute, followTurn, isAtRest, isWaiting, MINUTE_MS } from "./follow-turn.ts";

@@ -1,6 +1,7 @@
 import { readOnce, Refusal, threadAt } from "tau/kit";
-import { Git, type KitHost, services } from "tau/kit/host";
+import { Git, services } from "tau/kit/host";
 import { toPromise } from "xstate";
+import type { KitHost } from "../common/host-api.ts";
 import { raceOfThread } from "../race/protocol.ts";
 import { costOf } from "../triggers/host-api.ts";
 import { runCheck } from "./check.ts";

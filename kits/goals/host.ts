@@ -1,7 +1,8 @@
 // The rest of the kit is loaded only once a thread has a goal.
 import { type Contribution, messageOf, Refusal } from "tau/kit";
-import { actors, Feed, type KitHost, observers, OPEN_WORK, serve, services, turnHooks } from "tau/kit/host";
+import { actors, Feed, observers, OPEN_WORK, serve, services, turnHooks } from "tau/kit/host";
 import * as z from "zod/mini";
+import type { KitHost } from "../common/host-api.ts";
 import type { Checker } from "./goal.ts";
 import type { Goals, NewGoal } from "./goals.ts";
 import { type Goal, goalOf, goals, options, STATUS } from "./protocol.ts";

@@ -1,6 +1,7 @@
 import { Refusal } from "tau/kit";
-import { type KitHost, OPEN_WORK, services } from "tau/kit/host";
+import { OPEN_WORK, services } from "tau/kit/host";
 import * as z from "zod/mini";
+import type { KitHost } from "../common/host-api.ts";
 import { goal, isOver, STATUS } from "./protocol.ts";
 import { snapshot } from "./snapshots.ts";
 import { statusOf } from "./status.ts";

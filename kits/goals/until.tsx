@@ -1,7 +1,8 @@
 import type { ReactNode } from "react";
 import { Refusal } from "tau/kit";
-import { useConfig, useWorkbench, type Workbench } from "tau/kit/view";
+import { useWorkbench, type Workbench } from "tau/kit/view";
 import { Dialog, Field, Form } from "tau/kit/widgets";
+import { useKitSettings } from "../common/api.ts";
 import { DEFAULT_LIMITS } from "../triggers/protocol.ts";
 import { goalIn, goalOptions, type GoalOptions, goals, KIT, parseGoal } from "./protocol.ts";
 
@@ -19,7 +20,7 @@ async function setGoal(workbench: Workbench, thread: string, goal: GoalOptions):
 function GoalDialog({ thread }: { thread: string }): ReactNode {
   const workbench = useWorkbench();
   const { cwd, draft, info } = workbench.composers.of(thread);
-  const settings = useConfig("kitSettings", cwd);
+  const settings = useKitSettings(cwd);
   const [check, rounds] = [settings?.[`${KIT}/check`], settings?.[`${KIT}/rounds`]];
   const set = goalIn(draft.kitOptions);
   const submit = async (typed: (name: string) => string): Promise<void> => {

@@ -1,6 +1,7 @@
 import { type ReactNode, useCallback } from "react";
 import { readOnce, threadAt } from "tau/kit";
-import { Button, CodeSpans, Markdown, Skeleton, useLoaded, useLock, useSlot, useWorkbench } from "tau/kit/view";
+import { Button, Markdown, Skeleton, useLoaded, useLock, useSlot, useWorkbench } from "tau/kit/view";
+import { CodeSpans } from "../common/api.ts";
 import { inboxReasons } from "./api.ts";
 import { type InboxEntry, openThreadOn } from "./entries.ts";
 import { peerOf } from "./follow.ts";

@@ -1,5 +1,5 @@
 import { firstState, threadAt } from "tau/kit";
-import type { KitHost } from "tau/kit/host";
+import type { KitHost } from "../common/host-api.ts";
 import type { Facts } from "./items.ts";
 
 interface Followed {

@@ -1,6 +1,6 @@
 import { type Peer, threads } from "tau/kit";
-import type { KitHost } from "tau/kit/host";
 import type { ThreadRow } from "../common/api.ts";
+import type { KitHost } from "../common/host-api.ts";
 import { mayNeedUser } from "./items.ts";
 
 const PAGE_ROWS = 5000;

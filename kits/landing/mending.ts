@@ -1,5 +1,6 @@
 // Hands a conflict or a failed check back to the thread, as a goal.
-import { type Peer, Refusal, shellWord, threadAt } from "tau/kit";
+import { type Peer, Refusal, threadAt } from "tau/kit";
+import { shellWord } from "../common/protocol.ts";
 import { goalOptions } from "../goals/api.ts";
 import { goals } from "../goals/protocol.ts";
 import { quoted, type Trigger } from "../triggers/host-api.ts";

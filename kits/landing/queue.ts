@@ -1,8 +1,9 @@
 import { Refusal, Statechart, threads } from "tau/kit";
 import { GitContext } from "tau/kit/git";
-import { Feed, type JobKind, type KitHost, OPEN_WORK, services } from "tau/kit/host";
+import { Feed, OPEN_WORK, services } from "tau/kit/host";
 import { waitFor } from "xstate";
 import type { KitStatus, ThreadRow } from "../common/api.ts";
+import type { JobKind, KitHost } from "../common/host-api.ts";
 import { commitJob } from "../review/host-api.ts";
 import { advanceJob, fetchJob, mergeJob, teardownJob } from "../workspace/host-api.ts";
 import { type Dependencies, RunningLanding } from "./landing.ts";

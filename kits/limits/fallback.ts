@@ -1,9 +1,10 @@
 // What the steps at a limit do to the thread.
 import { firstState, modelsOf, readOnce, Refusal, type Statechart } from "tau/kit";
-import { threadAt, type ThreadView, Transcript } from "tau/kit";
-import { type KitHost, services } from "tau/kit/host";
+import { threadAt, Transcript } from "tau/kit";
+import { services } from "tau/kit/host";
 import type { AccessLevel } from "../access/protocol.ts";
-import type { KitStatus, ThreadInfo } from "../common/api.ts";
+import type { KitStatus, ThreadInfo, ThreadView } from "../common/api.ts";
+import type { KitHost } from "../common/host-api.ts";
 import { goalOptions } from "../goals/api.ts";
 import { STATUS as CHECK } from "../goals/protocol.ts";
 import { summaryOf } from "../handoff/api.ts";

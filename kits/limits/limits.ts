@@ -1,6 +1,8 @@
-import { readOnce, Statechart, threadAt, type ThreadView } from "tau/kit";
-import { type KitHost, OPEN_WORK, services } from "tau/kit/host";
+import { readOnce, Statechart, threadAt } from "tau/kit";
+import { OPEN_WORK, services } from "tau/kit/host";
 import { type Actor, toPromise } from "xstate";
+import type { ThreadView } from "../common/api.ts";
+import type { KitHost } from "../common/host-api.ts";
 import { raceOfThread } from "../race/protocol.ts";
 import { type Episodes, Fallback } from "./fallback.ts";
 import { fallbackMachine } from "./machine.ts";

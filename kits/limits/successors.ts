@@ -1,8 +1,8 @@
 // The threads on other runtimes that have taken a thread's work over.
 import { readOnce, settledOf, threadAt, threads } from "tau/kit";
-import type { KitHost } from "tau/kit/host";
 import * as z from "zod/mini";
 import type { ThreadInfo } from "../common/api.ts";
+import type { KitHost } from "../common/host-api.ts";
 import { costOf } from "../triggers/host-api.ts";
 
 /** `knowsUpTo` is the last prompt of the first thread whose work it has finished. */

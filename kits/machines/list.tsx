@@ -1,10 +1,9 @@
 import { ChevronDown, ChevronRight, PanelRight, Server } from "lucide-react";
 import { type MouseEvent, type ReactNode, useState } from "react";
-import type { RemoteHost } from "tau/kit";
 import { Button, format, useStore, useWatched, useWorkbench } from "tau/kit/view";
 import { RemoteHostStatusLabel } from "tau/kit/widgets";
 import type { ThreadRow } from "../common/api.ts";
-import { THREAD_TAB } from "./protocol.ts";
+import { type RemoteHostInfo, THREAD_TAB } from "./protocol.ts";
 import { useThreadsOn } from "./use-threads.ts";
 import "./machines.css";
 
@@ -53,7 +52,7 @@ function Thread({ hostId, row }: { hostId: string; row: ThreadRow }): ReactNode 
   );
 }
 
-function RemoteHostGroup({ remote }: { remote: RemoteHost.Info }): ReactNode {
+function RemoteHostGroup({ remote }: { remote: RemoteHostInfo }): ReactNode {
   const { storage, navigation } = useWorkbench();
   const { id, name, problem, status } = remote;
   const key = `tau.machines.folded.${id}`;

@@ -1,6 +1,7 @@
 // Starts a thread on a host other than the one on screen. An id of `undefined` means the local host.
-import { machines, type Peer, peerOn, type RemoteHost, threads } from "tau/kit";
+import { machines, type Peer, peerOn, threads } from "tau/kit";
 import { format, type projectPlaces, type Workbench } from "tau/kit/view";
+import type { RemoteHostInfo } from "./protocol.ts";
 
 export const HERE = "This computer";
 
@@ -41,7 +42,7 @@ export async function moveDraft(
 
 export function placesAmong(
   workbench: Workbench,
-  list: readonly RemoteHost.Info[],
+  list: readonly RemoteHostInfo[],
 ): Awaited<ReturnType<Parameters<typeof projectPlaces.of>[0]>> {
   const { whereabouts } = workbench;
   return [{ id: undefined, name: HERE }, ...list]

@@ -1,7 +1,7 @@
 import { ChevronDown, Laptop, Server, Settings2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { RemoteHost } from "tau/kit";
 import { Button, Menu, Spinner, useWatched, useWorkbench } from "tau/kit/view";
+import { RemoteHostStatusLabel } from "tau/kit/widgets";
 import type { ComposerState, MenuEntry } from "../common/api.ts";
 import { HERE, moveDraft } from "./places.ts";
 
@@ -19,7 +19,7 @@ export default function RunOn({ composer: { id } }: { composer: ComposerState })
     { label: HERE, checked: shown === undefined, run: () => moveTo(undefined) },
     ...list.map((remoteHost) => ({
       label: remoteHost.name,
-      hint: remoteHost.access === "read" ? "Read only" : RemoteHost.STATUS_WORDS[remoteHost.status],
+      hint: <RemoteHostStatusLabel remote={remoteHost} />,
       disabled: remoteHost.access === "read",
       checked: remoteHost.id === shown,
       run: () => moveTo(remoteHost.id),

@@ -7,11 +7,9 @@ import {
   projectPlaces,
   settingsPages,
   sidebarSections,
-  tabKinds,
   useWatched,
   useWorkbench,
 } from "tau/kit/view";
-import { THREAD_TAB } from "./protocol.ts";
 
 /** A user who has no remote host fetches none of these views. */
 function withRemoteHosts<Props extends object>(
@@ -44,5 +42,4 @@ export default [
         .catch(workbench.logged("The machines could not be listed"))) ?? [];
     return list.length > 0 ? (await import("./places.ts")).placesAmong(workbench, list) : [];
   }),
-  tabKinds.of({ kind: THREAD_TAB, icon: Server, View: deferred(() => import("./tab.tsx")) }),
 ] satisfies Contribution[];

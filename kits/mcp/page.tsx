@@ -1,6 +1,6 @@
 import { Fragment, type ReactNode, useMemo } from "react";
 import { Callout, useStore, useRuntimes, useWorkbench } from "tau/kit/view";
-import { ProjectTrust, Select, SettingRow } from "tau/kit/widgets";
+import { Select, SettingRow } from "tau/kit/widgets";
 import { chosenRuntime } from "./chosen-runtime.ts";
 import { isKnownKind } from "./protocol.ts";
 import { ServerList } from "./server-list.tsx";
@@ -41,7 +41,6 @@ export default function McpPage(): ReactNode {
           <p>Its threads use the servers and skills that you set up with its own commands.</p>
         </Callout>
       )}
-      <ProjectTrust />
     </>
   );
 }

@@ -1,5 +1,5 @@
 import { Refusal } from "tau/kit";
-import { isLoopbackName } from "../common/api.ts";
+import { isLoopbackName } from "../common/protocol.ts";
 
 interface Attempt {
   readonly page: Promise<string | undefined>;

@@ -1,7 +1,7 @@
 import { Plus } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Button, Callout, format, Skeleton, useLoaded, useWatched, useWorkbench } from "tau/kit/view";
-import { Field, SearchField, SettingRow, SettingsSection } from "tau/kit/widgets";
+import { Field, SettingRow, SettingsSection, TextInput } from "tau/kit/widgets";
 import { AddDialog, type ListProps, SavingSwitch, SCOPE_LABELS } from "./list-parts.tsx";
 import { setups, type Target } from "./protocol.ts";
 
@@ -61,7 +61,9 @@ export function SkillList(props: ListProps): ReactNode {
         </Callout>
       )}
       {!skills && !error && <Skeleton label="Reading the skills" lines={2} />}
-      {skills && skills.length > FEW && <SearchField label="Filter the skills" query={query} onQuery={setQuery} />}
+      {skills && skills.length > FEW && (
+        <TextInput search label="Filter the skills" value={query} onChange={setQuery} />
+      )}
       {found?.map(({ name, description, scope, path, on, problem }) => (
         <SettingRow
           key={path}

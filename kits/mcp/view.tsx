@@ -21,6 +21,7 @@ export default [
     icon: Plug,
     keywords: "Model Context Protocol servers tools connectors sign in",
     scope: "both",
+    trustRow: "last",
     needs: "write",
     View: deferred(() => import("./page.tsx")),
   }),

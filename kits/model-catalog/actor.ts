@@ -1,6 +1,6 @@
 import { Statechart } from "tau/kit";
-import type { KitHost } from "tau/kit/host";
 import type { Actor } from "xstate";
+import type { KitHost } from "../common/host-api.ts";
 import { dueIn, modelCatalogMachine } from "./machine.ts";
 
 export type CatalogEffects = Statechart.EffectsOf<typeof modelCatalogMachine>;

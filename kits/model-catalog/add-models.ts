@@ -2,8 +2,9 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { ModelRuntime } from "@earendil-works/pi-coding-agent";
 import { parse } from "jsonc-parser";
-import type { PiModel } from "tau/kit/pi";
 import { type Entry, THINKING_LEVELS } from "./format.ts";
+
+type PiModel = ReturnType<ModelRuntime["getModels"]>[number] & { readonly releasedAt?: number };
 
 /** Pi offers a level unless it maps to null, and the two highest only if they map to a name. */
 function thinkingOf(levels: readonly string[], like: PiModel): Partial<PiModel> {

@@ -1,6 +1,7 @@
 import { messageOf, Refusal } from "tau/kit";
-import { type KitHost, serve, services } from "tau/kit/host";
+import { serve, services } from "tau/kit/host";
 import * as z from "zod/mini";
+import type { KitHost } from "../common/host-api.ts";
 import { modelDates } from "./dates-protocol.ts";
 import { fetchFile, NO_FILE } from "./fetch-file.ts";
 import { datesFor, datesIn } from "./release-dates.ts";

@@ -1,5 +1,5 @@
 // Where the catalog comes from, by the host's settings and environment.
-import { isLoopbackName } from "../common/api.ts";
+import { isLoopbackName } from "../common/protocol.ts";
 import type { Source } from "./machine.ts";
 import { MODELS_DEV, type SettingName, type Status, VARIABLES } from "./protocol.ts";
 import { isPublicKey } from "./signature.ts";

@@ -1,5 +1,5 @@
 import { Refusal } from "tau/kit";
-import { isLoopbackName } from "../common/api.ts";
+import { isLoopbackName } from "../common/protocol.ts";
 import type { Api } from "./protocol.ts";
 
 /** Turns an address as people type or paste it into the base URL that Pi needs. */

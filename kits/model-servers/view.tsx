@@ -1,11 +1,16 @@
 import { Server } from "lucide-react";
 import type { Contribution } from "tau/kit";
-import { commands, deferred, providerSections } from "tau/kit/view";
+import { commands, deferred, runtimeSections } from "tau/kit/view";
 
 const ServerDialog = deferred(() => import("./dialog.tsx"));
 
 export default [
-  providerSections.of({ id: "Model servers", needs: "write", View: deferred(() => import("./section.tsx")) }),
+  runtimeSections.of({
+    id: "Model servers",
+    place: "providers",
+    needs: "write",
+    View: deferred(() => import("./section.tsx")),
+  }),
   commands.of({
     id: "model-servers.add",
     title: "Add a model server, such as Ollama or LM Studio…",

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import type { KitHost } from "tau/kit/host";
+import type { KitHost } from "../common/host-api.ts";
 import { followRows, itemOf, OpenQuestions } from "../inbox/host-api.ts";
 import type { InboxItem } from "../inbox/protocol.ts";
 

@@ -1,7 +1,8 @@
 import { type ReactNode, useCallback, useState } from "react";
 import { messageOf } from "tau/kit";
-import { Button, CodeSpans, Spinner, useLoaded, useLock, useStore, useWorkbench } from "tau/kit/view";
+import { Button, Spinner, useLoaded, useLock, useStore, useWorkbench } from "tau/kit/view";
 import { SettingRow, SettingsSection, Switch } from "tau/kit/widgets";
+import { CodeSpans } from "../common/api.ts";
 import { notifier } from "./notifier.ts";
 import { OCCASIONS } from "./occasions.ts";
 import { push } from "./protocol.ts";

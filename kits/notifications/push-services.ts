@@ -1,5 +1,5 @@
 // Where a push may go. A device names the address, so the host posts to none but a push service's.
-import { isLoopbackName } from "../common/api.ts";
+import { isLoopbackName } from "../common/protocol.ts";
 
 /** The push services of Chrome, Firefox, Safari and Edge. Browsers that are based on them use the same ones. */
 const KNOWN =

@@ -1,6 +1,6 @@
 import { Statechart, threads } from "tau/kit";
-import type { KitHost } from "tau/kit/host";
 import type { Actor } from "xstate";
+import type { KitHost } from "../common/host-api.ts";
 import { inbox, type InboxItem } from "../inbox/protocol.ts";
 import { pushMachine } from "./machine.ts";
 import { bodyOf, InboxNews, needOf, occasionOf } from "./occasions.ts";

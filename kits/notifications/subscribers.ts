@@ -1,7 +1,8 @@
 import { ECDH } from "node:crypto";
 import { messageOf, Refusal } from "tau/kit";
-import { type KitHost, services } from "tau/kit/host";
+import { services } from "tau/kit/host";
 import * as z from "zod/mini";
+import type { KitHost } from "../common/host-api.ts";
 import { type Subscription, subscription, SUBSCRIPTION_PREFIX } from "./protocol.ts";
 import { urlProblem } from "./push-services.ts";
 

@@ -1,8 +1,8 @@
 import { type ReactNode, useEffect, useRef } from "react";
-import { CodeSpans, format, useLoaded, useWorkbench } from "tau/kit/view";
+import { format, useLoaded, useWorkbench } from "tau/kit/view";
 import { useSetting } from "tau/kit/widgets";
 import { type AccessLevel, LEVEL_DETAILS } from "../access/protocol.ts";
-import type { ComposerState } from "../common/api.ts";
+import { CodeSpans, type ComposerState } from "../common/api.ts";
 import { sandbox } from "../sandbox/protocol.ts";
 import { Choices } from "./choices.tsx";
 

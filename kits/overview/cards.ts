@@ -1,5 +1,5 @@
-import { type ThreadView, Transcript } from "tau/kit";
-import type { ThreadRow } from "../common/api.ts";
+import { Transcript } from "tau/kit";
+import type { ThreadRow, ThreadView } from "../common/api.ts";
 import type { Card } from "./protocol.ts";
 
 const MAX_LENGTH = 160;

@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from "react";
 import { Button, useWorkbench } from "tau/kit/view";
 import { Field, Form, SettingRow, SettingsSection, Switch } from "tau/kit/widgets";
-import { install } from "./install.tsx";
+import { install } from "./install.ts";
 
 function InstallForm(): ReactNode {
   const workbench = useWorkbench();

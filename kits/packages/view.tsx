@@ -28,13 +28,12 @@ function ProjectKit({ composer: { cwd } }: { composer: ComposerState }): ReactNo
     ),
   );
   if (!kit) return null;
-  const review = async (): Promise<void> => (await import("./install.tsx")).review(workbench, kit);
   const actions = (
     <>
       <Button look="ghost" onClick={() => postponed.set([...ignored, kit.folder ?? ""])}>
         Not now
       </Button>
-      <Button needs="owner" onClick={() => void review()}>
+      <Button needs="owner" onClick={() => workbench.attempt(() => workbench.navigation.reviewKit(kit))}>
         Review…
       </Button>
     </>
@@ -72,7 +71,7 @@ export default [
     inSettings: true,
     run: async (workbench, source) =>
       source
-        ? (await import("./install.tsx")).install(workbench, source)
+        ? (await import("./install.ts")).install(workbench, source)
         : workbench.navigation.openSettings("packages", "source"),
   }),
 ] satisfies Contribution[];

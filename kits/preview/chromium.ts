@@ -4,7 +4,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Browser } from "playwright-core";
 import { messageOf, Refusal } from "tau/kit";
-import { findProgram, type KitHost, ProcessTag, services } from "tau/kit/host";
+import { findProgram, ProcessTag, services } from "tau/kit/host";
+import type { KitHost } from "../common/host-api.ts";
 import { removeScratchFolder, SCRATCH_KEY } from "./folders.ts";
 
 type Environment = Record<string, string | undefined>;

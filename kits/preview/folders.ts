@@ -2,8 +2,9 @@ import { hash } from "node:crypto";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import type { Peer } from "tau/kit";
-import { type KitHost, services } from "tau/kit/host";
+import { services } from "tau/kit/host";
 import * as z from "zod/mini";
+import type { KitHost } from "../common/host-api.ts";
 
 export const PROFILE_FILE = "profile.json";
 export const SCRATCH_KEY = "scratch";

@@ -1,8 +1,8 @@
 import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { readOnce, Refusal, threadAt } from "tau/kit";
-import type { KitHost } from "tau/kit/host";
 import * as z from "zod/mini";
+import type { KitHost } from "../common/host-api.ts";
 import { folderOf } from "./folders.ts";
 
 const KEPT_FOR_A_THREAD = 100;

@@ -1,5 +1,5 @@
 import { Globe } from "lucide-react";
-import { toolLabels } from "tau/kit/view";
+import { toolCards } from "tau/kit/view";
 import type { TOOLS } from "./tools.ts";
 
 const VERBS: Record<keyof typeof TOOLS, [string, string, string]> = {
@@ -16,7 +16,7 @@ const VERBS: Record<keyof typeof TOOLS, [string, string, string]> = {
 };
 
 export const labels = Object.entries(VERBS).map(([tool, verbs]) =>
-  toolLabels.of({
+  toolCards.of({
     tool: `preview_${tool}`,
     icon: Globe,
     verbs,

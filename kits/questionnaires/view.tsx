@@ -1,9 +1,9 @@
 import { MessageCircleQuestion } from "lucide-react";
 import type { Contribution } from "tau/kit";
-import { toolLabels } from "tau/kit/view";
+import { toolCards } from "tau/kit/view";
 
 export default [
-  toolLabels.of({
+  toolCards.of({
     tool: "ask_questions",
     icon: MessageCircleQuestion,
     verbs: ["Ask you", "Asking you", "Asked you"],

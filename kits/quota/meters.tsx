@@ -29,7 +29,7 @@ function Meters({ account: { label, limits } }: { account: Account }): ReactNode
   );
 }
 
-export function RuntimeMeters({ runtime }: { runtime: string }): ReactNode {
+export function RuntimeMeters({ runtime: { id: runtime } }: { runtime: { id: string } }): ReactNode {
   const account = useAccounts().find((candidate) => candidate.runtime === runtime);
   return (
     account && (

@@ -1,7 +1,7 @@
 import { Gauge } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Contribution } from "tau/kit";
-import { aboveComposer, deferred, format, runtimeDetails } from "tau/kit/view";
+import { aboveComposer, deferred, format, runtimeCardRows } from "tau/kit/view";
 import type { ComposerState } from "../common/api.ts";
 import { usageSections } from "../usage/protocol.ts";
 import { levelOf, percentUsed } from "./limits.ts";
@@ -28,6 +28,10 @@ const meters = () => import("./meters.tsx");
 export default [
   reported.effect,
   aboveComposer.of({ id: "Quota", View: Warning }),
-  runtimeDetails.of({ id: "Quota", View: deferred(async () => ({ default: (await meters()).RuntimeMeters })) }),
+  runtimeCardRows.of({
+    id: "Quota",
+    place: "picker",
+    View: deferred(async () => ({ default: (await meters()).RuntimeMeters })),
+  }),
   usageSections.of({ id: "Quota", View: deferred(async () => ({ default: (await meters()).AllMeters })) }),
 ] satisfies Contribution[];

@@ -6,13 +6,12 @@ import {
   Menu,
   RuntimeMark,
   Spinner,
-  useConfig,
   useSlot,
   useStore,
   useWatched,
   useWorkbench,
 } from "tau/kit/view";
-import type { ComposerState, MenuEntry } from "../common/api.ts";
+import { type ComposerState, type MenuEntry, useKitSettings } from "../common/api.ts";
 import { goalIn } from "../goals/api.ts";
 import { checkKey, entrantRows, starting } from "./actions.ts";
 import { KIT } from "./protocol.ts";
@@ -49,7 +48,7 @@ function HostMenu(): ReactNode {
 
 function Check({ cwd }: { cwd: string }): ReactNode {
   const { storage } = useWorkbench();
-  const settings = useConfig("kitSettings", cwd);
+  const settings = useKitSettings(cwd);
   const usual = settings?.[`${KIT}/check`] ?? settings?.["tau.goals/check"];
   const [typed, setTyped] = useState(storage.get(checkKey(cwd)) ?? "");
   const change = (text: string): void => {

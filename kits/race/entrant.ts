@@ -1,6 +1,8 @@
-import { Refusal, Statechart, threadAt, threads, type ThreadView } from "tau/kit";
+import { Refusal, Statechart, threadAt, threads } from "tau/kit";
 import type { GitContext } from "tau/kit/git";
-import { type JobKind, type KitHost, services } from "tau/kit/host";
+import { services } from "tau/kit/host";
+import type { ThreadView } from "../common/api.ts";
+import type { JobKind, KitHost } from "../common/host-api.ts";
 import { eachMinute, failurePrompt, followTurn, isWaiting, limitsIn, MINUTE_MS, stalled } from "../goals/host-api.ts";
 import { chooseMachine } from "../remote-work/api.ts";
 import { cancel, fire, limitReached, promptIdOf } from "../triggers/host-api.ts";

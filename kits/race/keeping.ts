@@ -1,8 +1,9 @@
 // How an entrant's work reaches the user's checkout. The index and the branch stay as they are.
 import { Refusal } from "tau/kit";
-import { type GitContext, namesOf, TreeChange } from "tau/kit/git";
-import { Git, type JobKind } from "tau/kit/host";
+import { type GitContext, TreeChange } from "tau/kit/git";
+import { Git } from "tau/kit/host";
 import * as z from "zod/mini";
+import { type JobKind, namesOf } from "../common/host-api.ts";
 
 const keepPlan = z.object({ race: z.string(), thread: z.string(), commit: z.string(), copy: z.optional(z.string()) });
 export type KeepPlan = z.infer<typeof keepPlan>;

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { type Peer, threads } from "tau/kit";
 import type { GitContext } from "tau/kit/git";
-import type { KitHost } from "tau/kit/host";
+import type { KitHost } from "../common/host-api.ts";
 import { type CheckResult, runCheck } from "../goals/host-api.ts";
 import { RemoteFolder } from "../remote-work/api.ts";
 import { tearDown, teardownScriptOf } from "../workspace/host-api.ts";

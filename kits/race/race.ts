@@ -1,7 +1,8 @@
 import { Refusal, Statechart } from "tau/kit";
-import { Feed, type KitHost, serve } from "tau/kit/host";
+import { Feed, serve } from "tau/kit/host";
 import { type Actor, waitFor } from "xstate";
 import { request } from "../agents/api.ts";
+import type { KitHost } from "../common/host-api.ts";
 import { patchOf } from "./changes.ts";
 import { RunningEntrant, type Dependencies } from "./entrant.ts";
 import { planKeep } from "./keeping.ts";

@@ -1,6 +1,7 @@
 import { Prompt, Refusal } from "tau/kit";
 import { GitContext } from "tau/kit/git";
-import { Git, type JobKind, type KitHost, services } from "tau/kit/host";
+import { Git, services } from "tau/kit/host";
+import type { JobKind, KitHost } from "../common/host-api.ts";
 import { defaultCheck } from "../goals/host-api.ts";
 import { teardownJob } from "../workspace/host-api.ts";
 import { CheckSlot } from "./check-slot.ts";

@@ -2,7 +2,7 @@ import { ArchiveRestore } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { counted } from "tau/kit";
 import { Button, Callout, Empty, format, Skeleton, useLoaded, useWatched, useWorkbench } from "tau/kit/view";
-import { SearchField, SettingRow, SettingsSection } from "tau/kit/widgets";
+import { SettingRow, SettingsSection, TextInput } from "tau/kit/widgets";
 import { type CopyRow, recovery } from "./protocol.ts";
 import { RestoreDialog } from "./restore-dialog.tsx";
 
@@ -37,7 +37,7 @@ export default function RecoveryPage(): ReactNode {
       about="Before Tau deletes or overwrites files for you, it saves a copy of them. Each copy is kept for 30 days."
     >
       {(search !== "" || (copies?.length ?? 0) > 1) && (
-        <SearchField label="Search by file name" query={search} onQuery={setSearch} />
+        <TextInput search label="Search by file name" value={search} onChange={setSearch} />
       )}
       {error !== undefined ? (
         <Callout

@@ -3,9 +3,10 @@ import { existsSync, statSync } from "node:fs";
 import { mkdir, realpath, rm } from "node:fs/promises";
 import { basename, isAbsolute, join } from "node:path";
 import { Refusal } from "tau/kit";
-import { GitContext, namesOf, TreeChange } from "tau/kit/git";
-import { Folder, type JobKind } from "tau/kit/host";
+import { GitContext, TreeChange } from "tau/kit/git";
+import { Folder } from "tau/kit/host";
 import * as z from "zod/mini";
+import { type JobKind, namesOf } from "../common/host-api.ts";
 import type { CopyRow, RestorableFile } from "./protocol.ts";
 
 type Copies = GitContext["copies"];

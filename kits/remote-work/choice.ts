@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { machines, messageOf, type Peer, peerOn, readOnce, Refusal, RemoteHost } from "tau/kit";
+import { machines, messageOf, type Peer, peerOn, readOnce, Refusal } from "tau/kit";
+import type { RemoteHostInfo } from "../machines/protocol.ts";
 import { type RemoteHostLoad, receiver, type Resources } from "./protocol.ts";
 import { measureResources, problemOfRuntime } from "./resources.ts";
 
@@ -17,7 +18,7 @@ export interface Need {
   readonly model?: string;
 }
 
-async function loadOf(peer: Peer, { id, name }: RemoteHost.Info, need?: Need): Promise<RemoteHostLoad> {
+async function loadOf(peer: Peer, { id, name }: RemoteHostInfo, need?: Need): Promise<RemoteHostLoad> {
   const there = peerOn(peer, id);
   const ask = async (): Promise<Partial<RemoteHostLoad>> => {
     const [standing] = await peer.ask(machines, "check", { id });
@@ -52,7 +53,8 @@ function busyness(id: string, { cpu, turns, cores, onBattery }: Resources): numb
 export async function chooseMachine(peer: Peer, wanted: string, need: Need): Promise<RemoteHostLoad | undefined> {
   if (wanted !== "auto") {
     const known = await readOnce(peer, machines);
-    const remoteHost = RemoteHost.find(known, wanted);
+    const remoteHost =
+      known.find(({ id }) => id === wanted) ?? known.find(({ name }) => name.toLowerCase() === wanted.toLowerCase());
     const names = ["auto", ...known.map(({ name }) => name)].join(", ");
     if (!remoteHost)
       throw new Refusal(

@@ -4,8 +4,9 @@ import { mkdir, realpath } from "node:fs/promises";
 import { join } from "node:path";
 import { Refusal } from "tau/kit";
 import { GitContext } from "tau/kit/git";
-import type { Git, JobKind, KitHost } from "tau/kit/host";
+import type { Git } from "tau/kit/host";
 import * as z from "zod/mini";
+import type { JobKind, KitHost } from "../common/host-api.ts";
 import type { SentRepository } from "./protocol.ts";
 
 const SLOW = { deadlineMs: 1_800_000 };

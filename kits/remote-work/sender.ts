@@ -1,8 +1,9 @@
 import { stat } from "node:fs/promises";
 import { hostname } from "node:os";
 import { readOnce, Refusal, threadAt } from "tau/kit";
-import { type Git, type KitHost, serve, services } from "tau/kit/host";
+import { type Git, serve, services } from "tau/kit/host";
 import * as z from "zod/mini";
+import type { KitHost } from "../common/host-api.ts";
 import { upload } from "./blobs.ts";
 import { chooseMachine, loadsOf } from "./choice.ts";
 import { RemoteFolder } from "./folder.ts";

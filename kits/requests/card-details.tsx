@@ -1,8 +1,8 @@
 import { ExternalLink, GitMerge, MessageSquare, RefreshCw, TriangleAlert } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
-import { Button, CodeSpans, Skeleton, useActor, useStore, useWorkbench } from "tau/kit/view";
+import { Button, Skeleton, useActor, useStore, useWorkbench } from "tau/kit/view";
 import { Switch } from "tau/kit/widgets";
-import type { ThreadInfo } from "../common/api.ts";
+import { CodeSpans, type ThreadInfo } from "../common/api.ts";
 import { ACTIONS, visit } from "./actions.tsx";
 import { CheckList } from "./check-list.tsx";
 import { Conversation, FixButton, ReplyForm, type Subject, useConversations } from "./conversation.tsx";

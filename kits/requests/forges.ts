@@ -1,5 +1,6 @@
-import type { Git, KitHost } from "tau/kit/host";
+import type { Git } from "tau/kit/host";
 import { services } from "tau/kit/host";
+import type { KitHost } from "../common/host-api.ts";
 import type { Forge, Tools } from "./forge.ts";
 import { Traffic } from "./http.ts";
 import { type Place, placeOf } from "./place.ts";

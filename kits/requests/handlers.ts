@@ -1,6 +1,7 @@
 import { messageOf, Refusal } from "tau/kit";
 import { GitContext } from "tau/kit/git";
-import { type JobKind, type KitHost, serve, services } from "tau/kit/host";
+import { serve, services } from "tau/kit/host";
+import type { JobKind, KitHost } from "../common/host-api.ts";
 import { commitJob, pushBranch } from "../review/host-api.ts";
 import { fire } from "../triggers/host-api.ts";
 import { fetchJob, mergeJob } from "../workspace/host-api.ts";

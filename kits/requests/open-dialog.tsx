@@ -1,6 +1,7 @@
 import { type ReactNode, useCallback, useState } from "react";
-import { Spinner, useConfig, useLoaded, useWatched, useWorkbench } from "tau/kit/view";
+import { Spinner, useLoaded, useWatched, useWorkbench } from "tau/kit/view";
 import { Dialog, Field } from "tau/kit/widgets";
+import { useKitSettings } from "../common/api.ts";
 import { review } from "../review/protocol.ts";
 import { FieldRows, RequestForm, useTyped, Waiting } from "./form.tsx";
 import { type Plan, requests, type Where } from "./protocol.ts";
@@ -9,7 +10,7 @@ import { Uncommitted } from "./uncommitted.tsx";
 
 /** The model that writes commit messages. Pi's login to a provider is not the one that another runtime uses. */
 function useWriter(cwd: string): string | undefined {
-  const chosen = useConfig("kitSettings", cwd)?.["tau.review/model"];
+  const chosen = useKitSettings(cwd)?.["tau.review/model"];
   const { runtime, modelKey } = useWorkbench().composers.onScreen;
   return typeof chosen === "string" ? chosen : runtime === "pi" ? modelKey : undefined;
 }

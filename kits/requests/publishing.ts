@@ -1,6 +1,6 @@
 import { readOnce, Refusal, threadAt } from "tau/kit";
 import type { GitContext } from "tau/kit/git";
-import type { KitHost } from "tau/kit/host";
+import type { KitHost } from "../common/host-api.ts";
 import { ThreadBranch } from "./branch.ts";
 import type { Forge } from "./forge.ts";
 import type { Forges } from "./forges.ts";

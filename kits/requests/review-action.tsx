@@ -1,7 +1,7 @@
 import { ChevronDown, ExternalLink, GitMerge, GitPullRequest, Pencil, RefreshCw } from "lucide-react";
 import { type ReactNode, useEffect } from "react";
-import { Button, CodeSpans, Menu, useStore, useWorkbench, type Workbench } from "tau/kit/view";
-import type { MenuEntry } from "../common/api.ts";
+import { Button, Menu, useStore, useWorkbench, type Workbench } from "tau/kit/view";
+import { CodeSpans, type MenuEntry } from "../common/api.ts";
 import { ACTIONS, visit, whereIs } from "./actions.tsx";
 import Badge, { CHECK_ICONS } from "./badge.tsx";
 import { look } from "./following.ts";

@@ -1,7 +1,8 @@
 import { Plus, RefreshCw, X } from "lucide-react";
 import { type ReactNode, type SyntheticEvent, useCallback, useState } from "react";
-import { Button, Callout, CodeSpans, Skeleton, useConfig, useLoaded, useWorkbench } from "tau/kit/view";
+import { Button, Callout, Skeleton, useLoaded, useWorkbench } from "tau/kit/view";
 import { Field, Select, SettingRow, SettingsSection } from "tau/kit/widgets";
+import { CodeSpans, useKitSettings } from "../common/api.ts";
 import { requests, SELF_HOSTED, SERVERS } from "./protocol.ts";
 
 function Providers(): ReactNode {
@@ -38,7 +39,7 @@ function Providers(): ReactNode {
 
 function Servers(): ReactNode {
   const { attempt, config } = useWorkbench();
-  const stored = useConfig("kitSettings")?.[SERVERS];
+  const stored = useKitSettings()?.[SERVERS];
   const servers = Object.entries<unknown>(typeof stored === "object" ? { ...stored } : {});
   const [address, setAddress] = useState("");
   const [provider, setProvider] = useState("gitlab");

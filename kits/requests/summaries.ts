@@ -1,5 +1,6 @@
-import { Feed, type KitHost } from "tau/kit/host";
+import { Feed } from "tau/kit/host";
 import * as z from "zod/mini";
+import type { KitHost } from "../common/host-api.ts";
 import { type Summary, summary } from "./protocol.ts";
 
 const KEY = "summaries";

@@ -1,9 +1,9 @@
 import { GitPullRequest } from "lucide-react";
 import { type ReactNode, useEffect } from "react";
 import type { Contribution } from "tau/kit";
-import { aboveComposer, commands, deferred, settingsPages, useAddedFolder, useStore } from "tau/kit/view";
+import { aboveComposer, commands, deferred, settingsPages, useStore } from "tau/kit/view";
 import { threadFacts, type Workbench } from "tau/kit/view";
-import type { ComposerState, ThreadInfo } from "../common/api.ts";
+import { type ComposerState, type ThreadInfo, useAddedFolder } from "../common/api.ts";
 import { inboxReasons } from "../inbox/api.ts";
 import { lineNotes, reviewActions, reviewBases } from "../review/protocol.ts";
 import { rowFacts } from "../thread-rail/protocol.ts";

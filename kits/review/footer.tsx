@@ -1,8 +1,8 @@
 import { ArrowUpFromLine, GitCommitHorizontal, MessageSquareShare } from "lucide-react";
 import type { ReactNode } from "react";
 import { counted } from "tau/kit";
-import { Button, Region, Spinner, useAddedFolder, useStore, useWorkbench } from "tau/kit/view";
-import type { StageOwner } from "../common/api.ts";
+import { Button, Region, Spinner, useStore, useWorkbench } from "tau/kit/view";
+import { type StageOwner, useAddedFolder } from "../common/api.ts";
 import { type Act, commentsOf, push, sendComments } from "./actions.ts";
 import { offerCommit } from "./commit-dialog.tsx";
 import { stateOf } from "./kept.ts";

@@ -1,8 +1,8 @@
 import { ChevronsUpDown } from "lucide-react";
 import { type ReactNode, useCallback, useEffect, useMemo, useRef, useState } from "react";
-import { Button, MiddleTruncate, ranked, Region, useAddedFolder, useStore, useWorkbench } from "tau/kit/view";
+import { Button, MiddleTruncate, ranked, Region, useStore, useWorkbench } from "tau/kit/view";
 import { Virtualizer, type VirtualizerHandle } from "virtua";
-import type { StageOwner } from "../common/api.ts";
+import { type StageOwner, useAddedFolder } from "../common/api.ts";
 import { type Act, change, changeAll, commentsOf, toggleViewed, type Verb } from "./actions.ts";
 import { CommentRow } from "./comment-row.tsx";
 import { placeOf, type ShownFile } from "./comments.ts";

@@ -1,7 +1,7 @@
 import { CircleAlert, CircleCheck } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { Callout, CodeSpans, Empty, reviseWork, Skeleton, useStore, useWatched, useWorkbench } from "tau/kit/view";
-import type { StageOwner } from "../common/api.ts";
+import { Callout, Empty, reviseWork, Skeleton, useStore, useWatched, useWorkbench } from "tau/kit/view";
+import { CodeSpans, type StageOwner } from "../common/api.ts";
 import { rewinding } from "../rewind/protocol.ts";
 import type { Act } from "./actions.ts";
 import { Footer } from "./footer.tsx";

@@ -4,8 +4,9 @@ import { mkdir, readFile, readlink, symlink, writeFile } from "node:fs/promises"
 import { dirname, join } from "node:path";
 import { Refusal } from "tau/kit";
 import type { GitContext } from "tau/kit/git";
-import { Folder, type JobKind } from "tau/kit/host";
+import { Folder } from "tau/kit/host";
 import * as z from "zod/mini";
+import type { JobKind } from "../common/host-api.ts";
 import type { Content, Reverted, Shown } from "./protocol.ts";
 import type { Repository } from "./repository.ts";
 import { applyHunk, pathsOf, unstagedAsShown } from "./staging.ts";

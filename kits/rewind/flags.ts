@@ -1,7 +1,7 @@
 // The flags and notes that a preview shows besides what happens to each file.
 import { basename, join, resolve } from "node:path";
 import type { Transcript } from "tau/kit";
-import { namesOf } from "tau/kit/git";
+import { namesOf } from "../common/host-api.ts";
 import { NO_COMMAND, origin, ORIGIN_FLAGS } from "./attribution.ts";
 import { MAX_FILE_MB } from "./checkout.ts";
 import type { Turn } from "./records.ts";

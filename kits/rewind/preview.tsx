@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { counted, Refusal } from "tau/kit";
 import { Skeleton, useLoaded, useWorkbench } from "tau/kit/view";
-import { Dialog, Failure, promptExtras, restoreChoices } from "tau/kit/widgets";
+import { Dialog, Failure } from "tau/kit/widgets";
 import { Choices } from "./choices.tsx";
 import { rewinding, type RewindPreview } from "./protocol.ts";
 import { undo } from "./undo.tsx";
@@ -24,7 +24,7 @@ function Rewinding({ thread, preview }: { thread: string; preview: RewindPreview
       async () =>
         [
           // Only Pi's journal has the settings and images of each prompt.
-          await promptExtras(workbench, thread, entry).catch(Refusal.ignore("invalid")),
+          await workbench.composers.readPrompt(thread, entry).catch(Refusal.ignore("invalid")),
           await peer.ask(rewinding, "rewind", { thread, entry, stamp, ...choice }),
         ] as const,
     );
@@ -34,7 +34,7 @@ function Rewinding({ thread, preview }: { thread: string; preview: RewindPreview
     if (done.text) drafts.restore(thread, { text: done.text, attachments: ran?.attachments });
     // The chips of its images change the text, and an undo removes only a draft that is nothing but this prompt.
     const returned = wasBlank ? drafts.of(thread).text : done.text;
-    if (done.text && ran) workbench.attempt(() => restoreChoices(workbench, thread, ran));
+    if (done.text && ran) workbench.attempt(ran.restoreChoices);
     workbench.composers.focus();
     const action = { label: "Undo", run: () => undo(workbench, thread, returned, { model, thinking, mode }) };
     workbench.toast(

@@ -2,7 +2,7 @@ import { lstat, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import pLimit, { type LimitFunction } from "p-limit";
 import { messageOf } from "tau/kit";
-import type { KitHost } from "tau/kit/host";
+import type { KitHost } from "../common/host-api.ts";
 import type { Attributor } from "./attributor.ts";
 import { type Checkout, type Snapshot, statsOf } from "./checkout.ts";
 import type { Checkouts } from "./checkouts.ts";

@@ -1,7 +1,7 @@
 import { counted, readOnce, Refusal, threadAt, Transcript } from "tau/kit";
-import { type GitContext, namesOf, TreeChange } from "tau/kit/git";
-import type { JobKind } from "tau/kit/host";
+import { type GitContext, TreeChange } from "tau/kit/git";
 import type { ThreadInfo } from "../common/api.ts";
+import { type JobKind, namesOf } from "../common/host-api.ts";
 import type { Checkouts } from "./checkouts.ts";
 import { shownPath } from "./flags.ts";
 import { type JobPlan, opensTurn, rewindJobs } from "./job.ts";

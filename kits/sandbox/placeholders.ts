@@ -2,8 +2,9 @@
 // gets an empty folder, which Git ignores, for as long as a sandbox needs it.
 import { existsSync, lstatSync, mkdirSync, readFileSync, rmdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { type KitHost, OPEN_WORK } from "tau/kit/host";
+import { OPEN_WORK } from "tau/kit/host";
 import * as z from "zod/mini";
+import type { KitHost } from "../common/host-api.ts";
 
 /** While anything is stored under this key, the kit starts with the host, and so cleans up at once. */
 const KEY = OPEN_WORK;

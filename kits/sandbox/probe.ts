@@ -1,5 +1,6 @@
 import { messageOf } from "tau/kit";
-import { type KitHost, services } from "tau/kit/host";
+import { services } from "tau/kit/host";
+import type { KitHost } from "../common/host-api.ts";
 import type { Limits } from "./messages.ts";
 import { runSupervisor } from "./supervisor-process.ts";
 

@@ -1,7 +1,7 @@
 // What the sandbox blocked in each turn, which the transcript shows below that turn.
 import { stripVTControlCharacters } from "node:util";
-import type { KitHost } from "tau/kit/host";
 import * as z from "zod/mini";
+import type { KitHost } from "../common/host-api.ts";
 
 const MAX_LINES = 20;
 const MAX_LINE_LENGTH = 300;

@@ -6,7 +6,7 @@ import { type ClientHttp2Session, connect } from "node:http2";
 import { Duplex } from "node:stream";
 import { json } from "node:stream/consumers";
 import { SandboxManager, type SandboxRuntimeConfig } from "@anthropic-ai/sandbox-runtime";
-import { shellWord } from "tau/kit";
+import { shellWord } from "../common/protocol.ts";
 import type { InsideStatus, Limits } from "./messages.ts";
 
 const STDERR_TAIL_LENGTH = 600;

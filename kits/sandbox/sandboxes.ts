@@ -1,6 +1,5 @@
 import { messageOf, readOnce, threadAt } from "tau/kit";
-import type { KitHost } from "tau/kit/host";
-import type { Call } from "../common/host-api.ts";
+import type { Call, KitHost } from "../common/host-api.ts";
 import { checkCall, isReadable, isWritable } from "./gate.ts";
 import type { Placeholders } from "./placeholders.ts";
 import { DAY_MS, prune } from "./pruning.ts";

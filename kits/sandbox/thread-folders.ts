@@ -1,8 +1,8 @@
 // The files that the kit keeps for one thread in Tau's state folder, and the scripts through which commands enter.
 import { renameSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { shellWord } from "tau/kit";
 import type { sandboxes } from "tau/kit/host";
+import { shellWord } from "../common/protocol.ts";
 import type { EnterOptions, SandboxKeys } from "./messages.ts";
 import { markUsed } from "./pruning.ts";
 import { withoutSecretVariables } from "./secret-variables.ts";

@@ -1,7 +1,8 @@
 import { hash } from "node:crypto";
 import { messageOf, Refusal, Statechart } from "tau/kit";
-import { findProgram, type KitHost, services } from "tau/kit/host";
+import { findProgram, services } from "tau/kit/host";
 import type { Actor } from "xstate";
+import type { KitHost } from "../common/host-api.ts";
 import { sandboxMachine, type SandboxEvent } from "./machine.ts";
 import type { EnterOptions, SandboxKeys } from "./messages.ts";
 import { watchMounts } from "./mount-watch.ts";

@@ -1,7 +1,8 @@
 // What a run does to threads and worktrees.
 import { readOnce, Refusal, settledOf, Statechart, threadAt, threads } from "tau/kit";
 import type { GitContext } from "tau/kit/git";
-import { Folder, type KitHost, services } from "tau/kit/host";
+import { Folder, services } from "tau/kit/host";
+import type { KitHost } from "../common/host-api.ts";
 import { giveUp, limitTurn } from "../goals/host-api.ts";
 import { fire } from "../triggers/host-api.ts";
 import { tearDown, teardownScriptOf } from "../workspace/host-api.ts";

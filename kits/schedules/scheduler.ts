@@ -2,8 +2,8 @@
 import { isDeepStrictEqual } from "node:util";
 import pLimit from "p-limit";
 import { Refusal, Statechart } from "tau/kit";
-import type { KitHost } from "tau/kit/host";
 import { type Actor, waitFor } from "xstate";
+import type { KitHost } from "../common/host-api.ts";
 import { type Ending, scheduleMachine } from "./machine.ts";
 import type { Definition, Run, Schedule, ScheduleRow } from "./protocol.ts";
 import { checkTiming, LATE_MS, missedAfter, nextTime } from "./times.ts";

@@ -1,6 +1,6 @@
 import { ExternalLink, Globe, Play, RotateCw, ScrollText, Square, X } from "lucide-react";
-import { commands, openPanel, ranked, useConfig, useLoaded, useWorkRevision, type Workbench } from "tau/kit/view";
-import type { MenuEntry, PaletteRow } from "../common/api.ts";
+import { commands, openPanel, ranked, useLoaded, useWorkRevision, type Workbench } from "tau/kit/view";
+import { type MenuEntry, type PaletteRow, useKitSettings } from "../common/api.ts";
 import { openAddress, openInBrowser } from "./api.ts";
 import { isLive, type ProcessInfo, type Script, servers } from "./protocol.ts";
 import { PANEL, shared } from "./state.ts";
@@ -10,7 +10,7 @@ export type Action = Extract<MenuEntry, { label: string }> &
 
 /** Reads the scripts again when the settings or the folder's files may have changed. */
 export function useScripts(thread: string, cwd: string): { scripts: Script[]; problems: string[]; loading: boolean } {
-  const revision = JSON.stringify([useWorkRevision(thread), useConfig("kitSettings", cwd)]);
+  const revision = JSON.stringify([useWorkRevision(thread), useKitSettings(cwd)]);
   const { value, error, loading } = useLoaded(servers, "scripts", { cwd }, revision);
   return { scripts: value?.scripts ?? [], problems: error ? [error] : (value?.problems ?? []), loading };
 }

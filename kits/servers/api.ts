@@ -1,5 +1,5 @@
 import { commands, type Workbench } from "tau/kit/view";
-import { isLoopbackName } from "../common/api.ts";
+import { isLoopbackName } from "../common/protocol.ts";
 
 export function openInBrowser(url: string): void {
   window.open(url, "_blank", "noopener,noreferrer");

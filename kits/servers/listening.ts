@@ -1,7 +1,7 @@
 // Finds the TCP ports that processes listen on, and the address to show for them.
 import { readdir, readFile, readlink } from "node:fs/promises";
 import { runProgram } from "tau/kit/host";
-import { isLoopbackName } from "../common/api.ts";
+import { isLoopbackName } from "../common/protocol.ts";
 
 const LSOF_DEADLINE_MS = 5000;
 /** Node's debugger, which is never the page that the user wants. */

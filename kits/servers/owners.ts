@@ -2,7 +2,8 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { type Peer, threads } from "tau/kit";
-import { Folder, type KitHost } from "tau/kit/host";
+import { Folder } from "tau/kit/host";
+import type { KitHost } from "../common/host-api.ts";
 import { isInWorktree, rootOf } from "./port-blocks.ts";
 
 export interface OwnerListener {

@@ -4,8 +4,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { crc32 } from "node:zlib";
 import pLimit from "p-limit";
 import { Refusal } from "tau/kit";
-import type { KitHost } from "tau/kit/host";
 import * as z from "zod/mini";
+import type { KitHost } from "../common/host-api.ts";
 
 /** The range lies above the ports that programs use by default, and below those that the system hands out. */
 const FIRST_PORT = 20_000;

@@ -1,7 +1,7 @@
 import { Play } from "lucide-react";
 import type { ReactNode } from "react";
 import { Button, format, useStore, useWorkbench } from "tau/kit/view";
-import { isLoopbackName } from "../common/api.ts";
+import { isLoopbackName } from "../common/protocol.ts";
 import type { PreviewPlace } from "../preview/api.ts";
 import { showLog, startServer, useScripts } from "./actions.ts";
 import { isLive, servers } from "./protocol.ts";

@@ -1,7 +1,7 @@
 import { Statechart } from "tau/kit";
-import type { KitHost } from "tau/kit/host";
 import { type Actor, waitFor } from "xstate";
 import * as z from "zod/mini";
+import type { KitHost } from "../common/host-api.ts";
 import { addressOf, localAddressesIn } from "./listening.ts";
 import { type Launch, serverMachine } from "./machine.ts";
 import { appendToLog, type ProcessInfo } from "./protocol.ts";

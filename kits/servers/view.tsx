@@ -1,7 +1,7 @@
 import { Server } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Contribution } from "tau/kit";
-import { commands, contextKinds, deferred, panels, titleBar, toolLabels, useStore } from "tau/kit/view";
+import { commands, contextKinds, deferred, panels, titleBar, toolCards, useStore } from "tau/kit/view";
 import { abovePreview } from "../preview/api.ts";
 import { rowFacts } from "../thread-rail/protocol.ts";
 import { PANEL, shared } from "./state.ts";
@@ -38,6 +38,6 @@ export default [
     },
   }),
   ...Object.entries(VERBS).map(([tool, verbs]) =>
-    toolLabels.of({ tool: `server_${tool}`, icon: Server, verbs, subject: ({ command }) => command }),
+    toolCards.of({ tool: `server_${tool}`, icon: Server, verbs, subject: ({ command }) => command }),
   ),
 ] satisfies Contribution[];

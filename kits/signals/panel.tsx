@@ -1,9 +1,8 @@
 import { Activity, CircleAlert, SearchX } from "lucide-react";
 import { memo, type ReactNode, useEffect, useState } from "react";
-import type { ThreadView } from "tau/kit";
 import { Empty, useThreadWatch } from "tau/kit/view";
-import { SearchField, Select } from "tau/kit/widgets";
-import type { StageOwner } from "../common/api.ts";
+import { Select, TextInput } from "tau/kit/widgets";
+import type { StageOwner, ThreadView } from "../common/api.ts";
 import { foldSignals, formatMs, type Signal, signalsIn } from "./signals.ts";
 
 const SOURCES = { all: "All", runtime: "Runtime", tool: "Tools", message: "Messages", failed: "Failures" };
@@ -51,7 +50,7 @@ export default function SignalsPanel({ thread }: StageOwner): ReactNode {
   return (
     <div className="signals vstack">
       <div className="signals-bar hstack">
-        <SearchField label="Filter the signals" query={query} onQuery={setQuery} />
+        <TextInput search label="Filter the signals" value={query} onChange={setQuery} />
         <Select label="Kind" value={source} options={SOURCES} onChange={setSource} />
         <span className="signals-count caption">
           {shown.length} of {signals.length}

@@ -1,7 +1,7 @@
 // Folds a thread's events into the list that the panel shows.
-import type { threadAt, ThreadView, Transcript } from "tau/kit";
+import type { threadAt, Transcript } from "tau/kit";
 import type * as z from "zod/mini";
-import type { ThreadInfo } from "../common/api.ts";
+import type { ThreadInfo, ThreadView } from "../common/api.ts";
 
 type ThreadEvent = z.infer<ReturnType<typeof threadAt>["protocol"]["feed"]["event"]>;
 

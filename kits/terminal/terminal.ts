@@ -1,6 +1,7 @@
 import { basename } from "node:path";
 import { messageOf, Refusal, Statechart } from "tau/kit";
-import { Feed, type KitHost, ProcessTag, serve, services } from "tau/kit/host";
+import { Feed, ProcessTag, serve, services } from "tau/kit/host";
+import type { KitHost } from "../common/host-api.ts";
 import { terminalMachine } from "./machine.ts";
 import { type ScreenEvent, screenProtocol, type TerminalInfo } from "./protocol.ts";
 import { type Launch, type Report, commandFor, shells } from "./shell-protocol.ts";

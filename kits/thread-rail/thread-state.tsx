@@ -8,8 +8,8 @@ import {
   type LucideIcon,
   MessageCircleQuestion,
 } from "lucide-react";
-import type { ReactNode } from "react";
-import { format, Spinner, useNow, useSlot } from "tau/kit/view";
+import { type ReactNode, useEffect, useState } from "react";
+import { format, Spinner, useSlot } from "tau/kit/view";
 import type { KitStatus, ThreadRow } from "../common/api.ts";
 import { inboxReasons } from "../inbox/api.ts";
 import { STATUS_LABELS } from "./status.ts";
@@ -80,5 +80,10 @@ export function ThreadState({ row }: { row: ThreadRow }): ReactNode {
 
 /** A ticking display of how long a turn has run. */
 export function Elapsed({ since }: { since: number }): ReactNode {
-  return format.duration(useNow(1000) - since);
+  const [now, setNow] = useState(Date.now);
+  useEffect(() => {
+    const timer = setInterval(() => setNow(Date.now()), 1000);
+    return () => clearInterval(timer);
+  }, []);
+  return format.duration(now - since);
 }

@@ -1,6 +1,6 @@
 import { ListTodo } from "lucide-react";
 import type { Contribution } from "tau/kit";
-import { aboveComposer, deferred, toolLabels } from "tau/kit/view";
+import { aboveComposer, deferred, toolCards } from "tau/kit/view";
 
 const TodoList = deferred(() => import("./list.tsx"));
 
@@ -11,7 +11,7 @@ export default [
   }),
   // Pi's example extension and OpenCode name their tools so.
   ...["todo", "todowrite"].map((tool) =>
-    toolLabels.of({
+    toolCards.of({
       tool,
       icon: ListTodo,
       verbs: ["Use the to-do list", "Using the to-do list", "Used the to-do list"],

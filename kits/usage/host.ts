@@ -1,4 +1,4 @@
-import { modelsOf, Refusal, Usage } from "tau/kit";
+import { modelsOf, Refusal } from "tau/kit";
 import { actors, Folder, type HostPart, serve, services } from "tau/kit/host";
 import { counter, type Row, usage } from "./protocol.ts";
 
@@ -16,17 +16,16 @@ export default (({ peer, logged }) => {
       ];
       const rows: Row[] = [];
       for (const [runtime, ofRuntime] of Map.groupBy(all, (row) => row.runtime)) {
-        // A runtime that is gone has no catalog.
-        const listed = await peer
+        // The catalog says what a subscription covers. A runtime that is gone has none.
+        await peer
           .ask(modelsOf(runtime), "refresh", {})
           .catch(Refusal.ignore("not-found"))
           .catch(logged("A runtime's models could not be listed"));
         for (const [cwd, own] of Map.groupBy(ofRuntime, (row) => row.cwd)) {
-          const prices = await peer.ask(services, "prices", { cwd });
+          const costs = await peer.ask(services, "costs", { cwd, runtime, rows: own });
           const project = Folder.projectOf(cwd);
-          for (const { day, model, spent } of own) {
-            const tally = { mark: 0, turns: 0, byModel: new Map([[model, spent]]) };
-            const { cost, covered, tokens } = Usage.of(tally, prices, (key) => Usage.isCovered(listed, key));
+          for (const [at, { day, model }] of own.entries()) {
+            const { cost = 0, covered = 0, tokens = 0 } = costs[at] ?? {};
             rows.push({ day, cwd: project, model, cost, covered, tokens });
           }
         }

@@ -11,6 +11,8 @@ export const RANGES = [7, 30, 90] as const;
 const period = { since: z.number(), timeZone: z.string().check(z.maxLength(100)) };
 const place = { day: z.string(), cwd: z.string(), model: z.string() };
 
+export const TOKEN_KINDS = ["input", "output", "cacheRead", "cacheWrite"] as const;
+
 export const spending = z.object({
   input: z.number(),
   output: z.number(),

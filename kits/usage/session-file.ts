@@ -1,10 +1,9 @@
 import type { Stats } from "node:fs";
-import { Usage } from "tau/kit";
 import { linesForward } from "tau/kit/host";
 import * as z from "zod/mini";
-import { spending } from "./protocol.ts";
+import { spending, TOKEN_KINDS } from "./protocol.ts";
 
-type Spending = Record<(typeof Usage.TOKEN_KINDS)[number] | "cost", number>;
+type Spending = Record<(typeof TOKEN_KINDS)[number] | "cost", number>;
 
 /** Every time zone's day starts on a quarter of an hour. */
 const SLOT_MS = 15 * 60_000;
@@ -24,7 +23,7 @@ export type Counted = z.infer<typeof counted>;
 interface AgentMessage {
   readonly provider?: string;
   readonly model?: string;
-  readonly usage?: Partial<Record<(typeof Usage.TOKEN_KINDS)[number], unknown>> & { cost?: { total?: unknown } };
+  readonly usage?: Partial<Record<(typeof TOKEN_KINDS)[number], unknown>> & { cost?: { total?: unknown } };
 }
 interface Entry extends AgentMessage {
   readonly type?: string;
@@ -56,7 +55,7 @@ function take(count: Counted, entry: Entry): void {
   let slot = count.slots.findLast((other) => other.at === at && other.model === count.model);
   if (!slot) count.slots.push((slot = { at, model: count.model, spent: nothing() }));
   slot.spent.cost += amount(usage.cost?.total);
-  for (const kind of Usage.TOKEN_KINDS) slot.spent[kind] += amount(usage[kind]);
+  for (const kind of TOKEN_KINDS) slot.spent[kind] += amount(usage[kind]);
 }
 
 /** Reads only what was added since `earlier`, and gives that same value back if nothing was. */

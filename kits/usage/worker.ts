@@ -1,8 +1,8 @@
 import { statSync } from "node:fs";
-import { Refusal, Usage } from "tau/kit";
+import { Refusal } from "tau/kit";
 import { actors, type HostPart, serve, services } from "tau/kit/host";
 import * as z from "zod/mini";
-import { counter, type SpentRow } from "./protocol.ts";
+import { counter, type SpentRow, TOKEN_KINDS } from "./protocol.ts";
 import { type Counted, counted, countFile, nothing } from "./session-file.ts";
 
 /** The counts outlive this process, in a few stored values: one for each thread would be thousands of writes. */
@@ -18,7 +18,7 @@ function byDay(counts: readonly { cwd: string; count: Counted }[], since: number
       const key = JSON.stringify([day, cwd, model]);
       const row = rows.get(key) ?? { day, cwd, model, spent: nothing() };
       rows.set(key, row);
-      for (const kind of [...Usage.TOKEN_KINDS, "cost"] as const) row.spent[kind] += spent[kind];
+      for (const kind of [...TOKEN_KINDS, "cost"] as const) row.spent[kind] += spent[kind];
     }
   }
   return [...rows.values()];

@@ -2,8 +2,9 @@ import { existsSync } from "node:fs";
 import { mkdir, rename, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { Refusal } from "tau/kit";
-import type { Git, KitHost } from "tau/kit/host";
+import type { Git } from "tau/kit/host";
 import * as z from "zod/mini";
+import type { KitHost } from "../common/host-api.ts";
 
 const DEADLINE_MS = 3_600_000;
 /** Each clone's temporary folder is stored under this prefix while it runs. */

@@ -1,7 +1,8 @@
 import { messageOf, Refusal } from "tau/kit";
 import type { GitContext, Repository } from "tau/kit/git";
-import { type JobKind, Folder } from "tau/kit/host";
+import { Folder } from "tau/kit/host";
 import * as z from "zod/mini";
+import type { JobKind } from "../common/host-api.ts";
 import { isAncestor } from "./branches.ts";
 
 const fetchPlan = z.object({ root: z.string(), args: z.array(z.string()) });

@@ -1,5 +1,6 @@
 import type { GitContext } from "tau/kit/git";
-import { type JobKind, Folder } from "tau/kit/host";
+import { Folder } from "tau/kit/host";
+import type { JobKind } from "../common/host-api.ts";
 
 interface Move {
   readonly root: string;

@@ -1,4 +1,5 @@
-import { Folder, type KitHost } from "tau/kit/host";
+import { Folder } from "tau/kit/host";
+import type { KitHost } from "../common/host-api.ts";
 
 const KEPT_FOLDERS = 16;
 const WATCHED_FILES = ["HEAD", "index", "ORIG_HEAD", "MERGE_HEAD", "COMMIT_EDITMSG", "FETCH_HEAD"];

@@ -1,8 +1,8 @@
 import { FileDiff, FolderGit2, GitBranch } from "lucide-react";
 import { type ReactNode, useEffect } from "react";
 import { counted } from "tau/kit";
-import { Button, commands, deferred, Menu, Store, useAddedFolder, useSlot, useStore, useWorkbench } from "tau/kit/view";
-import type { MenuEntry, ThreadInfo } from "../common/api.ts";
+import { Button, commands, deferred, Menu, Store, useSlot, useStore, useWorkbench } from "tau/kit/view";
+import { type MenuEntry, type ThreadInfo, useAddedFolder } from "../common/api.ts";
 import { branch, merge, remove, publishEntries, worktrees } from "./actions.tsx";
 import { AheadAndBehind } from "./distance.tsx";
 import { type Seen, useCheckout } from "./hooks.ts";

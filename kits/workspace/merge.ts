@@ -2,8 +2,8 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Refusal } from "tau/kit";
 import { GitContext } from "tau/kit/git";
-import type { JobKind } from "tau/kit/host";
 import * as z from "zod/mini";
+import type { JobKind } from "../common/host-api.ts";
 import { followSubmodules } from "./follow-submodules.ts";
 
 export const MERGE_OPTIONS = ["--no-autostash", "--no-squash", "--commit", "--no-edit"];

@@ -1,7 +1,7 @@
 import { Trash2 } from "lucide-react";
 import { type ReactNode, type SyntheticEvent, useState } from "react";
 import { Button } from "tau/kit/view";
-import { ProjectTrust, SettingRow, SettingsSection, Switch, TextInput, useSetting } from "tau/kit/widgets";
+import { SettingRow, SettingsSection, Switch, TextInput, useSetting } from "tau/kit/widgets";
 import { looksLikeServer, scriptSetting } from "../servers/protocol.ts";
 import { KIT } from "./protocol.ts";
 
@@ -142,7 +142,6 @@ function DefaultRow(): ReactNode {
 export default function WorkspacePage(): ReactNode {
   return (
     <>
-      <ProjectTrust />
       <SettingsSection title="Worktrees">
         <DefaultRow />
         <TextRow

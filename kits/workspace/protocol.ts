@@ -1,4 +1,4 @@
-import { addedFolderMaking, command, folderMaking, repeatable, type threads, wholeFeed } from "tau/kit";
+import { command, folderMaking, repeatable, type threads, wholeFeed } from "tau/kit";
 import * as z from "zod/mini";
 
 export const KIT = "tau.workspace";
@@ -159,7 +159,11 @@ export const workspace = {
     feed: wholeFeed("write", activity),
     messages: {
       ...folderMaking,
-      ...addedFolderMaking,
+      "make-added-folder": repeatable(
+        "write",
+        { ...folder, thread: z.string(), text: z.string(), beside: z.array(z.string()) },
+        folderMaking["make-folder"].reply,
+      ),
       "skip-setup": command("write", folder),
       /** `null` outside a repository. */
       checkout: repeatable("write", folder, z.nullable(checkout)),

@@ -1,8 +1,8 @@
 import { stripVTControlCharacters } from "node:util";
 import { messageOf, Refusal } from "tau/kit";
 import { GitContext } from "tau/kit/git";
-import type { JobKind } from "tau/kit/host";
 import * as z from "zod/mini";
+import type { JobKind } from "../common/host-api.ts";
 import { currentBranch } from "./branches.ts";
 import { requireCheckout } from "./checkout.ts";
 import type { BranchKind } from "./protocol.ts";

@@ -3,8 +3,9 @@ import { basename } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import { messageOf, Refusal } from "tau/kit";
 import type { GitContext } from "tau/kit/git";
-import { type JobKind, Folder, Shell, services } from "tau/kit/host";
+import { Folder, services, Shell } from "tau/kit/host";
 import * as z from "zod/mini";
+import type { JobKind } from "../common/host-api.ts";
 import { KIT } from "./protocol.ts";
 import { settingIn } from "./settings.ts";
 

@@ -1,8 +1,9 @@
 // "Update from <base>" and Pull. The result is worked out first, and the checkout changes only if there is no conflict.
 import { Refusal } from "tau/kit";
 import type { GitContext, Repository } from "tau/kit/git";
-import { type JobKind, Folder } from "tau/kit/host";
+import { Folder } from "tau/kit/host";
 import * as z from "zod/mini";
+import type { JobKind } from "../common/host-api.ts";
 import { baseOf, currentBranch, distanceTo, type Followed, upstreamOf } from "./branches.ts";
 import { type Located, requireCheckout } from "./checkout.ts";
 import { fetchBranch } from "./fetch.ts";

@@ -88,6 +88,7 @@ export default [
     title: "Workspace",
     icon: FolderGit2,
     scope: "project",
+    trustRow: "first",
     keywords: "project worktree default set-up teardown script icon copy .env",
     View: deferred(() => import("./page.tsx")),
   }),

@@ -26,7 +26,11 @@ export interface Tally {
  * Adds up what a thread has spent. A price that the user has set replaces the runtime's, and cached tokens without a
  * price cost as much as input.
  */
-export function usageOf(tally: Tally, prices: Settings["modelPrices"], isCovered: (model: string) => boolean): Usage {
+export function usageOf(
+  tally: Omit<Tally, "mark">,
+  prices: Settings["modelPrices"],
+  isCovered: (model: string) => boolean,
+): Usage {
   const { turns, contextTokens, contextWindow } = tally;
   const usage: Usage = { cost: 0, covered: 0, tokens: 0, turns, contextTokens, contextWindow };
   for (const [model, spent] of tally.byModel) {

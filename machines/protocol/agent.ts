@@ -118,6 +118,8 @@ const threadSetup = z.object({
   fork: z.optional(forkPoint),
   /** The real paths of the folders that the thread works in besides the launch's `cwd`. */
   addedFolders: z.readonly(z.array(z.string())),
+  /** Tells the model of those folders, for a program that has no way of its own to do so. */
+  aboutAddedFolders: text,
   access: AccessLevel,
   policy: executionPolicy,
   mcp: mcpEntry,

@@ -24,7 +24,11 @@ const madeFolder = z.object({
   unusableWhile: z.optional(z.string()),
 });
 
-/** The messages that a kit serves at `kit/<id>` to give new threads a folder of their own. */
+/**
+ * The messages that a kit serves at `kit/<id>` to give new threads a folder of their own. To make a counterpart of each
+ * added folder too, it also serves `make-added-folder`. That is like `make-folder`, but in place of `choice` it gets
+ * `beside`, the folders that the thread has so far, its own first.
+ */
 export const folderMaking = {
   /** Asked before the thread exists. A repeat for the same thread gets the same folder. */
   "make-folder": repeatable(
@@ -37,14 +41,4 @@ export const folderMaking = {
   /** No turn starts in the folder until this has been answered. A refusal holds the prompt. */
   "prepare-folder": repeatable("write", folder),
   "stop-preparing": repeatable("write", folder),
-};
-
-/** A kit that makes folders can serve this too. Without it, the added folders of its threads are used as they are. */
-export const addedFolderMaking = {
-  /** Makes the thread's counterpart of the folder `cwd`. `beside` lists the folders that it has so far, its own first. */
-  "make-added-folder": repeatable(
-    "write",
-    { ...folder, thread: z.string(), text: z.string(), beside: z.array(z.string()) },
-    madeFolder,
-  ),
 };

@@ -81,6 +81,12 @@ const messages = {
   ),
   /** The user's `modelPrices` that apply in that project. */
   prices: repeatable("read", { cwd: z.string() }, z.record(z.string(), modelPrice)),
+  /** What each of these cost at that project's prices. What a subscription pays for is `covered` instead. */
+  costs: repeatable(
+    "read",
+    { cwd: z.string(), runtime: z.string(), rows: z.array(z.object({ model: z.string(), spent: spending })) },
+    z.array(z.object({ cost: z.number(), covered: z.number(), tokens: z.number() })),
+  ),
   /** Takes over a Pi session from elsewhere, as a new thread in that project. Answers with its id. */
   "import-thread": repeatable(
     "read",
@@ -218,6 +224,7 @@ export const SERVICE_NEEDS: Record<keyof typeof messages, Permission | null> = {
   policy: null,
   journals: "threads:read",
   prices: "threads:read",
+  costs: "threads:read",
   spending: "threads:read",
   programs: "commands",
   "program-launch": "subprocess",

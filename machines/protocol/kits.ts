@@ -11,6 +11,8 @@ const kitInfo = z.object({
   project: z.optional(z.string()),
   /** `on` includes a host part that waits for its first use. */
   status: z.enum(["off", "ungranted", "starting", "on", "failed"]),
+  /** It has a stylesheet and no other part. */
+  isTheme: z.optional(z.boolean()),
   problem: z.optional(z.string()),
   /** The hash that the user's grant is bound to. */
   approvalHash: z.optional(z.string()),

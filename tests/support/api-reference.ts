@@ -14,6 +14,7 @@ export interface ApiExport {
   readonly members: readonly { name: string; doc?: string }[];
 }
 
+const LINK = /\{@link (\w+)\}/g;
 const parsed = new Map<string, ReturnType<typeof parseSync>>();
 const read = (file: string) => readFileSync(inRoot(file), "utf8");
 
@@ -79,7 +80,17 @@ function declarationOf(file: string, name: string): Omit<ApiExport, "name"> {
     }
     if (type === "ExportNamedDeclaration" && (declaration?.declarations?.[0] ?? declaration)?.id.name === name) {
       const isType = /^TS(Interface|TypeAlias)/.test(declaration.type);
-      return { file, isType, doc: docBefore(file, start), members: membersOf(file, declaration) };
+      const doc = docBefore(file, start);
+      // A type that is not exported is listed with the export whose comment links to it.
+      const linked = [...(doc ?? "").matchAll(LINK)].flatMap(([, other]) =>
+        declarationOf(file, other!).members.map((member) => ({ ...member, name: `${other}#${member.name}` })),
+      );
+      return {
+        file,
+        isType,
+        doc: doc?.replaceAll(LINK, "`$1`"),
+        members: [...membersOf(file, declaration), ...linked],
+      };
     }
     const passedOn = source && specifiers?.find(({ exported, local }: any) => (exported ?? local).name === name);
     if (passedOn) return declarationOf(join(dirname(file), source.value), (passedOn.imported ?? passedOn.local).name);

@@ -5,7 +5,7 @@ import { attempt } from "../primitives/toasts.tsx";
 import type { Workbench } from "../workbench.ts";
 import { attach } from "./attachments.ts";
 import { expandReference } from "./references.ts";
-import { referenceSources } from "./slots.ts";
+import { contextKinds, referenceSourcesOf } from "./slots.ts";
 
 /** A longer text becomes a file, since a field that long is slow to type in and hard to scroll. */
 export const MAX_INLINE_PASTE_LENGTH = 100_000;
@@ -34,7 +34,7 @@ export function paste(workbench: Workbench, id: string, event: ClipboardEvent<HT
         : [...data.files];
   const length = field.value.length - (field.selectionEnd - field.selectionStart) + text.length;
   if (files.length === 0 && length <= MAX_PROMPT_LENGTH) {
-    const sources = asText || isShell(field.value) ? [] : workbench.registry.read(referenceSources);
+    const sources = asText || isShell(field.value) ? [] : referenceSourcesOf(workbench.registry.read(contextKinds));
     const source = sources.find((one) => one.takesPasted(text));
     return source && expandReference(workbench, id, source, text.trim());
   }

@@ -6,6 +6,7 @@ import { catalogIn } from "../../machines/client/models/catalogs.ts";
 import { type Outgoing, startOf } from "../../machines/client/outbox/outbox.ts";
 import { modelsOf } from "../../machines/protocol/models.ts";
 import {
+  type Attachment,
   DEFAULT_MODE,
   isImage,
   type PromptContent,
@@ -163,6 +164,16 @@ export class Composers {
       level: "warning",
       sticky: true,
     });
+  }
+
+  /** Reads a stored prompt's settings and images. `restoreChoices` gives those settings to the thread's draft. */
+  async readPrompt(
+    thread: string,
+    entry: string,
+  ): Promise<{ attachments?: Attachment[]; restoreChoices: () => Promise<void> }> {
+    const { promptExtras, restoreChoices } = await import("../threads/prompt-extras.ts");
+    const { attachments, ...ran } = await promptExtras(this.#workbench, thread, entry);
+    return { attachments, restoreChoices: () => restoreChoices(this.#workbench, thread, ran) };
   }
 
   /** Continues an unfinished turn and releases the held prompts, with the settings that the composer shows. */

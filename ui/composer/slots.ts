@@ -15,6 +15,8 @@ export interface ContextKind {
   readonly icon: LucideIcon;
   /** Drawn in the chip's popover, in place of the plain text, which it gets as its `children`. */
   readonly Detail?: ComponentType<{ context: PromptContext; children: ReactNode }>;
+  /** Offers entries after `#`, and makes chips of pasted addresses. */
+  readonly references?: ReferenceSource;
 }
 /** The slot for a kind of context chip's icon and detail view. */
 export const contextKinds = defineSlot<ContextKind>("contextKinds");
@@ -31,5 +33,6 @@ export interface ReferenceSource {
     reference: string,
   ): Promise<{ context: PromptContext; placed?: () => void } | undefined>;
 }
-/** The slot for what the composer offers after `#`, and makes of a pasted address. */
-export const referenceSources = defineSlot<ReferenceSource>("referenceSources");
+
+export const referenceSourcesOf = (kinds: readonly ContextKind[]): ReferenceSource[] =>
+  kinds.flatMap(({ references }) => references ?? []);

@@ -1,4 +1,4 @@
-import { type KeyboardEvent, useCallback, useEffect, useRef, useState } from "react";
+import { type KeyboardEvent, useCallback, useEffect, useMemo, useRef, useState } from "react";
 import { mentionFor } from "../../machines/client/composer/chips.ts";
 import { triggerAt } from "../../machines/client/composer/completion.ts";
 import { ranked } from "../../machines/client/search/text-match.ts";
@@ -11,7 +11,7 @@ import { useWorkbench } from "../workbench.ts";
 import { knownCommands, loadCommands } from "./commands.ts";
 import { applyEdit, composerField } from "./field.ts";
 import { expandReference } from "./references.ts";
-import { type ReferenceSource, referenceSources } from "./slots.ts";
+import { contextKinds, type ReferenceSource, referenceSourcesOf } from "./slots.ts";
 import { type ComposerState, takesText } from "./state.ts";
 
 export interface Suggestion {
@@ -92,7 +92,8 @@ export function useCompletion(
     ),
   );
 
-  const sources = useSlot(referenceSources);
+  const kinds = useSlot(contextKinds);
+  const sources = useMemo(() => referenceSourcesOf(kinds), [kinds]);
   const referenceQuery = trigger?.sign === "#" ? trigger.query : undefined;
   const references = useLoaded(
     useCallback(() => {

@@ -9,6 +9,7 @@ import { Button } from "../primitives/button.tsx";
 import { Popover } from "../primitives/popover.tsx";
 import { Region } from "../primitives/region.tsx";
 import { isTouchScreen } from "../primitives/touch.ts";
+import { runtimeCardRows } from "../settings/slots.ts";
 import { useWorkbench } from "../workbench.ts";
 import { toggleFavourite } from "./choosing.ts";
 import { ProviderFilters, RuntimeColumn, ThinkingColumn } from "./columns.tsx";
@@ -17,7 +18,6 @@ import { RouteMarks } from "./marks.tsx";
 import { ModelList, NothingListed } from "./model-list.tsx";
 import { ModelRow } from "./model-row.tsx";
 import "./picker.css";
-import { runtimeDetails } from "./slots.ts";
 import { usePickerModels } from "./use-picker-models.ts";
 import { ViewMenu } from "./view-menu.tsx";
 
@@ -257,7 +257,9 @@ export function ModelPicker(props: ModelPickerProps): ReactNode {
                 setUp={() => leaveFor(shownRuntime?.catalog?.program ? `providers/${shownRuntime.id}` : "providers")}
               />
             )}
-            {shownRuntime && !searching && <Region slot={runtimeDetails} props={{ runtime: shownRuntime.id }} />}
+            {shownRuntime && !searching && (
+              <Region slot={runtimeCardRows} place="picker" props={{ runtime: shownRuntime }} />
+            )}
           </div>
           <ThinkingColumn
             id={`${id}-thinking`}

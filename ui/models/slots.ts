@@ -1,7 +1,6 @@
 import type { Offering } from "../../machines/client/models/offerings.ts";
 import type { Readable } from "../../machines/client/store.ts";
 import { defineSlot } from "../../machines/kit/slot.ts";
-import type { RegionView } from "../primitives/region.tsx";
 import type { Workbench } from "../workbench.ts";
 
 /** A short word on a model's row, and the sentence behind it. */
@@ -10,9 +9,6 @@ export const modelBadges =
 
 /** A few words on a runtime's tab in the picker, which then wears a dot. */
 export const runtimeNotes = defineSlot<(runtime: string) => string | undefined>("runtimeNotes");
-
-/** The slot for views under a runtime's models in the picker. */
-export const runtimeDetails = defineSlot<RegionView<{ runtime: string }>>("runtimeDetails");
 
 /** A set of models that Shift-click adds to, in a new thread's picker. The last contribution wins. */
 export interface ModelSelection {

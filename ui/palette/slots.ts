@@ -35,5 +35,5 @@ export interface PaletteMenu {
   ) => readonly PaletteRow[] | Promise<readonly PaletteRow[]>;
 }
 
-/** What the palette finds besides commands and settings. */
+/** What the palette finds besides commands and settings, as a list of {@link PaletteRow}. */
 export const paletteSources = defineSlot<PaletteMenu>("paletteSources");

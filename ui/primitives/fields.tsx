@@ -1,4 +1,4 @@
-import { ChevronDown } from "lucide-react";
+import { ChevronDown, Search } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Button } from "./button.tsx";
 import { isForInputMethod } from "./input-method.ts";
@@ -49,40 +49,53 @@ export function Select({
   );
 }
 
-/** A text field whose edit takes effect on Enter or when it is left. Escape takes the edit back. */
+/**
+ * A text field whose edit takes effect on Enter or when it is left. Escape takes the edit back. With `search`, it narrows
+ * a list as the user types, and Escape clears it.
+ */
 export function TextInput({
   label,
   value,
   disabled,
   onChange,
   numeric,
-  placeholder,
-}: FieldProps<string> & { numeric?: boolean; placeholder?: string }): ReactNode {
+  search,
+  placeholder = search ? label : undefined,
+}: FieldProps<string> & { numeric?: boolean; search?: boolean; placeholder?: string }): ReactNode {
   const [edited, setEdited] = useState<string>();
+  const edit = search ? onChange : setEdited;
   const commit = (): void => {
     setEdited(undefined);
     if (edited !== undefined && edited !== value) onChange(edited);
   };
-  return (
+  const input = (
     <input
-      className="field text-input"
+      className={search ? undefined : "field text-input"}
       aria-label={label}
       inputMode={numeric ? "decimal" : undefined}
       autoComplete="off"
       spellCheck={false}
-      maxLength={4000}
+      maxLength={search ? 200 : 4000}
       placeholder={placeholder}
       disabled={disabled}
       value={edited ?? value}
-      onChange={({ target }) => setEdited(target.value)}
+      onChange={({ target }) => edit(target.value)}
       onBlur={commit}
       onKeyDown={(event) => {
         if (isForInputMethod(event.nativeEvent)) return;
         if (event.key === "Enter") commit();
-        if (event.key !== "Escape" || edited === undefined) return;
+        if (event.key !== "Escape" || (search ? value === "" : edited === undefined)) return;
         event.preventDefault();
-        setEdited(undefined);
+        if (search) onChange("");
+        else setEdited(undefined);
       }}
     />
+  );
+  if (!search) return input;
+  return (
+    <label className="search-field hstack">
+      <Search />
+      {input}
+    </label>
   );
 }

@@ -1,4 +1,5 @@
 import type { LucideIcon } from "lucide-react";
+import type { ReactNode } from "react";
 import type { Access } from "../../machines/protocol/actor.ts";
 
 /** An item, submenu or separator of a menu. */
@@ -7,7 +8,7 @@ export type MenuEntry =
   | {
       readonly label: string;
       readonly icon?: LucideIcon;
-      readonly hint?: string;
+      readonly hint?: ReactNode;
       /** Makes it one choice of several, or with `toggles` a switch of its own. */
       readonly checked?: boolean;
       readonly toggles?: boolean;

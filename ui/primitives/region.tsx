@@ -10,6 +10,8 @@ export interface RegionView<Props = object> {
   readonly id: string;
   /** It is left out on a device with less access. */
   readonly needs?: Access;
+  /** For a slot that is drawn in several places, which of the others this view is for. */
+  readonly place?: string;
   readonly View: ComponentType<Props>;
 }
 
@@ -17,13 +19,15 @@ export interface RegionView<Props = object> {
 export function Region<Props extends object>({
   slot,
   props,
+  place,
 }: {
   slot: Slot<RegionView<Props>>;
   props: Props;
+  place?: string;
 }): ReactNode {
   const access = useStore(useWorkbench().access);
   return useSlot(slot)
-    .filter(({ needs = "read" }) => permits(access, needs))
+    .filter((view) => view.place === place && permits(access, view.needs ?? "read"))
     .map(({ id, View }) => (
       <Boundary key={id} name={id}>
         <View {...props} />

@@ -1,9 +1,10 @@
 // What core adds to a page that shows a remote host. It cannot be a kit, since that host decides which kits are on.
-import { Undo2 } from "lucide-react";
+import { Server, Undo2 } from "lucide-react";
 import { createElement } from "react";
 import type { Contribution } from "../../machines/kit/slot.ts";
 import { deferred } from "../primitives/deferred.tsx";
 import { aboveComposer, commands, sidebarSections, threadFacts } from "../slots.ts";
+import { tabKinds } from "../stage/slots.ts";
 
 const views = (): Promise<typeof import("./shown.tsx")> => import("./shown.tsx");
 
@@ -24,3 +25,10 @@ export const REMOTE_HOST_CONTRIBUTIONS: readonly Contribution[] = [
     run: ({ whereabouts }) => whereabouts.go(undefined),
   }),
 ];
+
+/** Any page can open a remote host's thread in a tab of this kind. Its parameters are `machine` and `thread`, both ids. */
+export const remoteThreadTab = tabKinds.of({
+  kind: "machines.thread",
+  icon: Server,
+  View: deferred(() => import("./remote-thread.tsx")),
+});

@@ -1,21 +1,21 @@
+import { MessageSquareOff } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
+import * as z from "zod/mini";
 import { ThreadViews, type ThreadWatch } from "../../machines/client/link/thread-views.ts";
 import { Registry } from "../../machines/kit/registry.ts";
 import { peerOn } from "../../machines/protocol/remote-hosts.ts";
 import { createWorkbench } from "../create-workbench.ts";
 import { useStore } from "../hooks.ts";
 import { Button } from "../primitives/button.tsx";
-import { Skeleton } from "../primitives/feedback.tsx";
+import { Empty, Skeleton } from "../primitives/feedback.tsx";
 import { toast } from "../primitives/toasts.tsx";
 import { fileOpener } from "../slots.ts";
 import { ThreadReading } from "../stage/thread-tab.tsx";
 import { useWorkbench, type Workbench, WorkbenchContext } from "../workbench.ts";
 import { RemoteHostFault, useRemoteHost } from "./status.tsx";
 
-interface Remote {
-  readonly machine: string;
-  readonly thread: string;
-}
+const remote = z.object({ machine: z.string(), thread: z.string() });
+type Remote = z.infer<typeof remote>;
 
 /** Kits' cards and openers are left out, since they would mistake the remote host's paths and ids for local ones. */
 function workbenchOn(workbench: Workbench, hostId: string): Workbench {
@@ -35,7 +35,7 @@ function Overlay(): ReactNode {
 }
 
 /** A read-only view of a remote host's thread. The thread is watched only while this is mounted. */
-export function RemoteThread({ machine: id, thread }: Remote): ReactNode {
+function RemoteThread({ machine: id, thread }: Remote): ReactNode {
   const workbench = useWorkbench();
   const remoteHost = useRemoteHost(id);
   const [opened, setOpened] = useState<Remote & { there: Workbench; watch: ThreadWatch }>();
@@ -61,4 +61,9 @@ export function RemoteThread({ machine: id, thread }: Remote): ReactNode {
       <Overlay />
     </WorkbenchContext>
   );
+}
+
+export default function RemoteThreadTab({ params }: { params: unknown }): ReactNode {
+  const { data } = remote.safeParse(params);
+  return data ? <RemoteThread {...data} /> : <Empty icon={MessageSquareOff} title="This thread could not be found" />;
 }

@@ -9,6 +9,7 @@ import { useStore } from "../hooks.ts";
 import { Button } from "../primitives/button.tsx";
 import { attempt } from "../primitives/toasts.tsx";
 import { useWorkbench } from "../workbench.ts";
+import "./settings.css";
 
 /** The project whose level is being edited; `undefined` for the host's. */
 export const SettingsScope = createContext<string | undefined>(undefined);

@@ -16,8 +16,9 @@ import { useWorkbench } from "../workbench.ts";
 import { SettingsColumn } from "./column.tsx";
 import { ConfigProblems } from "./config-problems.tsx";
 import { RowAccessContext, SettingsScope } from "./layout.tsx";
-import "./settings.css";
 import { shownOn } from "./outline.ts";
+import "./settings.css";
+import { ProjectTrust } from "./pages/trust-row.tsx";
 import { type SettingsPage, settingsPages } from "./slots.ts";
 
 function ScopeMenu({ project, choose }: { project?: string; choose: (project?: string) => void }): ReactNode {
@@ -70,7 +71,9 @@ function PagePart({ page, part, scrollsTo }: { page: SettingsPage; part?: string
     <div ref={element} className="settings-part stack">
       <Boundary name={page.title}>
         <RowAccessContext value={page.forReaders ? "read" : "write"}>
+          {page.trustRow === "first" && <ProjectTrust />}
           <page.View part={part} />
+          {page.trustRow === "last" && <ProjectTrust />}
         </RowAccessContext>
       </Boundary>
     </div>

@@ -20,6 +20,8 @@ export interface SettingsPage {
   readonly keywords?: string;
   /** With `both`, the page's header lets the user choose between the host and a project. `project` is the same, and opens on the project on screen. */
   readonly scope?: "host" | "both" | "project";
+  /** Where the page asks whether the user trusts the chosen project, if its settings depend on that. */
+  readonly trustRow?: "first" | "last";
   /** On a device with less access, the reason is shown in place of the page. */
   readonly needs?: Access;
   /** A Read-only device may use its rows too, since they change nothing on the host or check access themselves. */
@@ -43,11 +45,9 @@ export const settingsPages = defineSlot("settingsPages", (pages: readonly Settin
   pages.toSorted((a, b) => (a.order ?? 0) - (b.order ?? 0)),
 );
 
-/** Sections at the end of Settings → Providers. */
+/** Sections at the end of Settings → Providers, or with the `place` `providers`, above the list of providers to add. */
 export const runtimeSections = defineSlot<RegionView>("runtimeSections");
-/** Sections of Settings → Providers, above the list of providers to add. */
-export const providerSections = defineSlot<RegionView>("providerSections");
-/** Rows on each runtime's card under Settings → Providers. */
+/** Rows on each runtime's card under Settings → Providers, or with the `place` `picker`, under its models in the picker. */
 export const runtimeCardRows = defineSlot<RegionView<{ runtime: RuntimeEntry }>>("runtimeCardRows");
 /** Sections of Settings → Connections, below its devices. Any device sees them, so each checks `useLock("owner")`. */
 export const connectionSections = defineSlot<RegionView>("connectionSections");

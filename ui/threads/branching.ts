@@ -1,30 +1,12 @@
 import { type Draft, isBlank } from "../../machines/client/composer/drafts.ts";
 import { firstState } from "../../machines/client/link/watching.ts";
-import { type Attachment, type Choices, choicesOf } from "../../machines/protocol/prompt.ts";
+import { choicesOf } from "../../machines/protocol/prompt.ts";
 import { threadAt } from "../../machines/protocol/thread.ts";
-import { keepFile } from "../composer/attachments.ts";
 import { lastMessageOf } from "../composer/editing.ts";
 import { focusComposer } from "../composer/field.ts";
 import { toast } from "../primitives/toasts.tsx";
-import { fetchImage } from "../transcript/blob-image.tsx";
 import type { Workbench } from "../workbench.ts";
-import { restoreChoices } from "./restore-choices.ts";
-
-/** What a stored prompt has besides its text. */
-interface PromptExtras extends Choices {
-  readonly attachments?: Attachment[];
-}
-
-/** Reads a stored prompt's settings, and makes its images attachments again, named after the labels in its text. */
-export async function promptExtras(workbench: Workbench, thread: string, entry: string): Promise<PromptExtras> {
-  const { peer } = workbench;
-  const { prompt, ...ran } = (await peer.ask(threadAt(thread), "prompt-at", { entry })) ?? {};
-  const labels = [...(prompt?.text ?? "").matchAll(/\[([^\]\n]{1,200}\.(?:png|jpe?g|gif|webp))\]/gi)];
-  const kept = (prompt?.images ?? []).map(async (image, index) =>
-    keepFile(workbench, labels[index]?.[1] ?? `Image ${index + 1}`, await fetchImage(peer, thread, image)),
-  );
-  return { attachments: await Promise.all(kept), ...ran };
-}
+import { promptExtras, type PromptExtras, restoreChoices } from "./prompt-extras.ts";
 
 /** Continues from a message. At a prompt, the conversation goes back to before it and the prompt returns to the composer. */
 export async function goTo(workbench: Workbench, thread: string, entry: string): Promise<void> {

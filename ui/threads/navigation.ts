@@ -1,7 +1,9 @@
+import { createElement } from "react";
 import { type Draft, isBlank } from "../../machines/client/composer/drafts.ts";
 import { PREFERENCES } from "../../machines/client/device/preferences.ts";
 import { startOf } from "../../machines/client/outbox/outbox.ts";
 import { Store } from "../../machines/client/store.ts";
+import type { KitInfo } from "../../machines/protocol/kits.ts";
 import { focusComposer } from "../composer/field.ts";
 import { toast } from "../primitives/toasts.tsx";
 import { settingsPages } from "../settings/slots.ts";
@@ -138,6 +140,12 @@ export class Navigation {
     // A field saves when it loses the focus.
     if (document.activeElement instanceof HTMLInputElement) document.activeElement.blur();
     settingsRoute.set(undefined);
+  }
+
+  /** Shows what a kit may do, and asks the user to allow it. */
+  async reviewKit(kit: KitInfo): Promise<void> {
+    const { GrantDialog } = await import("../platform/grant-dialog.tsx");
+    this.#workbench.overlay.set(createElement(GrantDialog, { kit }));
   }
 
   /** Where a runtime is set up. Pi's providers are the page itself. */

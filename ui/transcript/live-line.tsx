@@ -6,9 +6,9 @@ import type { ThreadInfo } from "../../machines/protocol/thread.ts";
 import type { Item, ItemOf } from "../../machines/protocol/transcript.ts";
 import { useSlot } from "../hooks.ts";
 import { Spinner } from "../primitives/feedback.tsx";
+import { toolCards } from "../slots.ts";
 import { Disclosure } from "./disclosure.tsx";
 import { LastLines } from "./last-lines.tsx";
-import { toolLabels } from "./slots.ts";
 import { Elapsed, inProject } from "./tool-row.tsx";
 
 interface LiveLineProps {
@@ -22,7 +22,7 @@ interface LiveLineProps {
 
 /** The status line of a running turn, above the last few lines of a running command's output. */
 export function LiveLine({ info, question, turn, tools, open }: LiveLineProps): ReactNode {
-  const { text, subject } = liveLabel(info, question, turn, open ? [] : tools, useSlot(toolLabels));
+  const { text, subject } = liveLabel(info, question, turn, open ? [] : tools, useSlot(toolCards).labels);
   const output = open ? undefined : tools.find(({ status }) => status === "running")?.text;
   const line = (
     <>

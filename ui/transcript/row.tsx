@@ -13,7 +13,7 @@ import { useTranscript } from "./thread-context.ts";
 import { ToolRow } from "./tool-row.tsx";
 
 function Card({ calls }: { calls: readonly ItemOf<"tool">[] }): ReactNode {
-  const card = useSlot(toolCards).get(calls[0]?.name ?? "");
+  const card = useSlot(toolCards).views.get(calls[0]?.name ?? "");
   const { thread, readOnly } = useTranscript();
   return card && createElement(card, { calls, thread, readOnly });
 }

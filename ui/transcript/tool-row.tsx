@@ -12,6 +12,7 @@ import { Button } from "../primitives/button.tsx";
 import { deferred } from "../primitives/deferred.tsx";
 import { Spinner } from "../primitives/feedback.tsx";
 import { attempt } from "../primitives/toasts.tsx";
+import { toolCards } from "../slots.ts";
 import { useWorkbench } from "../workbench.ts";
 import { AnsiText } from "./ansi-text.tsx";
 import { Diff, type DiffLine, diffOf, DiffStat } from "./diff.tsx";
@@ -19,7 +20,6 @@ import { Disclosure } from "./disclosure.tsx";
 import { FileLink } from "./file-link.tsx";
 import { Images } from "./images.tsx";
 import { LastLines } from "./last-lines.tsx";
-import { toolLabels } from "./slots.ts";
 import { useTranscript } from "./thread-context.ts";
 
 type Tool = ItemOf<"tool">;
@@ -118,7 +118,7 @@ function Details({ tool: given, diff }: { tool: Tool; diff?: readonly DiffLine[]
 export function ToolRow({ tool, open, nested }: { tool: Tool; open: boolean; nested: boolean }): ReactNode {
   const { peer } = useWorkbench();
   const { thread, cwd, detail, readOnly } = useTranscript();
-  const label = useSlot(toolLabels).get(tool.name);
+  const label = useSlot(toolCards).labels.get(tool.name);
   const words = wordsOf(tool, label);
   const Icon = label?.icon ?? ICONS[tool.action];
   const running = tool.status === "running";

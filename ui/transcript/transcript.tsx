@@ -61,7 +61,7 @@ export function Transcript({ thread, view, reveal, readOnly = false, onReadingBa
   const running = info?.phase !== undefined && !next;
 
   const entry = reveal?.entry;
-  const cards = useSlot(toolCards);
+  const cards = useSlot(toolCards).views;
   const hasFooter = useSlot(turnFooters).length > 0;
   const [toggles, toggle] = useToggles(thread);
   const options = useMemo(

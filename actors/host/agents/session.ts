@@ -1,6 +1,7 @@
 import type { Actor } from "xstate";
 import { createActorWith, type EffectsOf, required } from "../../../machines/effects.ts";
 import { adapterMachine } from "../../../machines/host/adapter.ts";
+import { describeAddedFolders } from "../../../machines/host/added-folders.ts";
 import { readableOutcome } from "../../../machines/host/provider-errors.ts";
 import { agent, type AgentEvent, type ThreadSetup } from "../../../machines/protocol/agent.ts";
 import type { NewQuestion } from "../../../machines/protocol/kit-part.ts";
@@ -85,9 +86,10 @@ export class AgentSession implements RuntimeSession {
     }
     this.#trusted = trusted;
     const { conversation, fork } = this.#thread.transcript.facts;
+    const aboutAddedFolders = addedFolders.length > 0 ? describeAddedFolders(addedFolders) : undefined;
     const start = await startFor(
       cwd,
-      { id, conversation, fork, addedFolders, access, policy, mcp, sandbox, trusted },
+      { id, conversation, fork, addedFolders, aboutAddedFolders, access, policy, mcp, sandbox, trusted },
       variables,
     );
     const fingerprint = JSON.stringify({

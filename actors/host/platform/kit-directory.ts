@@ -1,5 +1,6 @@
 // What a kit's parts can reach of the host.
 import { homedir } from "node:os";
+import { usageOf } from "../../../machines/host/usage.ts";
 import { covers, type Permission } from "../../../machines/kit/permissions.ts";
 import type { Access } from "../../../machines/protocol/actor.ts";
 import { part } from "../../../machines/protocol/kit-part.ts";
@@ -18,7 +19,7 @@ import { ownListeners } from "../own-listeners.ts";
 import { Devices } from "../store/devices.ts";
 import { ThreadTable } from "../store/thread-table.ts";
 import { spendingSince } from "../store/transcripts.ts";
-import type { HostDependencies } from "../thread/dependencies.ts";
+import type { HostDependencies, ThreadDependencies } from "../thread/dependencies.ts";
 import type { RunningKits } from "./hooks.ts";
 import type { Kits } from "./kits.ts";
 import type { KitRecords } from "./records.ts";
@@ -31,6 +32,7 @@ export interface KitDirectoryOptions extends Pick<
 > {
   readonly pauseRuntime: (kit: string, pause: { runtime: string; paused: boolean }) => Promise<void>;
   readonly setStatus: (kit: string, change: Parameters<ServiceHandlers["set-status"]>[0]) => void;
+  readonly isCovered: ThreadDependencies["isCovered"];
   readonly world: HostDependencies;
   readonly kits: () => Kits;
   readonly hooks: RunningKits;
@@ -104,6 +106,14 @@ function servicesFor(id: string, options: KitDirectoryOptions): ServiceHandlers 
     },
     "pause-runtime": (pause) => options.pauseRuntime(id, pause),
     prices: ({ cwd }) => world.settings(cwd).modelPrices,
+    costs({ cwd, runtime, rows }) {
+      const isKnown = world.runtimes.values().some((known) => known.id === runtime);
+      const isCovered = (model: string): boolean => isKnown && options.isCovered(runtime, model);
+      const { modelPrices } = world.settings(cwd);
+      return rows.map(({ model, spent }) =>
+        usageOf({ turns: 0, byModel: new Map([[model, spent]]) }, modelPrices, isCovered),
+      );
+    },
     "import-thread": options["import-thread"],
     complete: options.complete,
     "find-command": async ({ name }) => findProgram(name, await environment()) ?? null,

@@ -276,6 +276,7 @@ export class Kits {
       folder,
       project,
       status,
+      isTheme: isTheme(manifest),
       approvalHash,
       problem: snapshot.context.reason,
       changed: !isGranted && this.#options.records.at(folder)?.approvalHash !== undefined,

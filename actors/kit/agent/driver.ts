@@ -1,20 +1,11 @@
 import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import type { Peer } from "../../../machines/protocol/actor.ts";
-import {
-  type AgentEvent,
-  type AgentPrompt,
-  CONVERSATION_LOST,
-  type Launch,
-  type PastEvent,
-  type SideAnswer,
-  SIGNED_OUT,
-  TOO_OLD,
-} from "../../../machines/protocol/agent.ts";
+import type { AgentEvent, AgentPrompt, Launch, PastEvent, SideAnswer } from "../../../machines/protocol/agent.ts";
 import type { ConversationInfo } from "../../../machines/protocol/host.ts";
 import type { NewQuestion } from "../../../machines/protocol/kit-part.ts";
 import type { Catalog, SlashCommand } from "../../../machines/protocol/models.ts";
+import type { Outcome } from "../../../machines/protocol/prompt.ts";
 import type { Answer } from "../../../machines/protocol/question.ts";
-import { Refusal } from "../../../machines/protocol/refusal.ts";
 import type { SignInNote } from "../../../machines/protocol/sign-in.ts";
 import type { ToolRequest } from "../../../machines/protocol/tools.ts";
 
@@ -34,11 +25,17 @@ export interface AgentHost {
   readonly approve: (request: ToolRequest, card: NewQuestion) => Promise<boolean>;
   /** The host for one of the program's own sub-agents. Its reports go to that agent's transcript, and its cards name it. */
   readonly subAgent: (id: string) => AgentHost;
+  /** Tells a provider's usage limit from its other errors, and reads when the limit resets. */
+  readonly outcomeOf: (error: string) => Outcome;
   /** Shows something to read or to open, during a sign-in. */
   readonly note: (note: SignInNote) => void;
 }
 
-/** Translates between Tau and one program's protocol. The host's adapter machine decides when each is called. */
+/**
+ * Translates between Tau and one program's protocol. The host's adapter machine decides when each is called. Tau has a
+ * remedy for a `Refusal` with one of these codes: `forbidden` if nobody is signed in, `not-found` if the program has lost
+ * the conversation, and `invalid` if its version is too old.
+ */
 export interface Driver {
   /** Starts the program and shakes hands. Throws if it cannot keep to `launch.thread`'s access or policy. */
   greet(): Promise<{ version?: string }>;
@@ -59,10 +56,3 @@ export interface Driver {
   signIn?(): Promise<void>;
   signOut?(): Promise<void>;
 }
-
-/** An error for a driver to throw when nobody is signed in. Tau adds the manifest's remedy. */
-export const signedOut = (detail = ""): Error => new Refusal(SIGNED_OUT, detail);
-/** An error for a driver to throw when the program has lost the conversation. Tau offers to continue from its own transcript. */
-export const conversationLost = (detail = ""): Error => new Refusal(CONVERSATION_LOST, detail);
-/** An error for a driver to throw when the program's version is too old. */
-export const tooOld = (message: string): Error => new Refusal(TOO_OLD, message);

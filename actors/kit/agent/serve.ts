@@ -1,5 +1,13 @@
+import { outcomeOfError } from "../../../machines/host/provider-limit.ts";
 import type { Peer } from "../../../machines/protocol/actor.ts";
-import { agent, type AgentEvent, agentOwner, type Launch, type PastEvent } from "../../../machines/protocol/agent.ts";
+import {
+  agent,
+  type AgentEvent,
+  agentOwner,
+  type Launch,
+  type PastEvent,
+  TOO_OLD,
+} from "../../../machines/protocol/agent.ts";
 import { Refusal } from "../../../machines/protocol/refusal.ts";
 import { clip } from "../../../machines/protocol/transcript.ts";
 import { isOlder } from "../../../machines/versions.ts";
@@ -7,7 +15,7 @@ import { serve } from "../../../transports/served.ts";
 import { TAG_VARIABLE } from "../../system/process-tags.ts";
 import type { HostPart } from "../kit-host.ts";
 import { actors } from "../slots.ts";
-import { tooOld, type AgentHost, type Driver } from "./driver.ts";
+import type { AgentHost, Driver } from "./driver.ts";
 import { Program } from "./program.ts";
 
 /** These keep each frame far below the link's limit. */
@@ -47,6 +55,7 @@ function hostFor(launch: Launch, program: Program, peer: Peer): AgentHost {
       gate,
       ask,
       subAgent: hostOf,
+      outcomeOf: (error) => outcomeOfError(error, Date.now()),
       spawn: (args, env) => program.spawn(args, env),
       approve: async (request, card) => (await gate(request)) === undefined && (await ask(card)) === true,
       note: (note) => peer.send(agentOwner, "noted", note),
@@ -71,12 +80,15 @@ async function greet(driver: Driver, program: Program, launch: Launch): Promise<
   const said = greeted.status === "fulfilled" ? greeted.value.version : undefined;
   const version = said ?? (isNeeded ? await program.version() : undefined);
   if (version && oldest && isOlder(version, oldest))
-    throw tooOld(`${label} ${version} is too old: Tau needs ${oldest} or later. Update it under Settings → Providers.`);
+    throw new Refusal(
+      TOO_OLD,
+      `${label} ${version} is too old: Tau needs ${oldest} or later. Update it under Settings → Providers.`,
+    );
   if (greeted.status === "rejected") throw greeted.reason;
   return version;
 }
 
-/** The default export of a worker part that drives the manifest's `runtimes`. Each process has one driver. */
+/** The default export of a worker part that drives the manifest's `runtimes`. Each process makes one {@link Driver} from an {@link AgentHost}. */
 export function defineAgent(create: (host: AgentHost) => Driver): HostPart {
   return ({ peer }) => {
     let running: { driver: Driver; program: Program; label: string } | undefined;

@@ -11,7 +11,7 @@ import { flush } from "../../system/flush.ts";
 import { unlessGone } from "../../system/folders.ts";
 import { copyFiles, mapFiles, refuseOutside, stampOf, statsIn, versionIn } from "./file-versions.ts";
 import { obstacleTo, refuseObstacles, refuseSameFileTwice, removedBy } from "./obstacles.ts";
-import { FILE_MODES, isSameFile, namesOf, reversed, type TreeChange } from "./output.ts";
+import { FILE_MODES, isSameFile, reversed, type TreeChange } from "./output.ts";
 import { newCopyId, type SavedCopies, type SavedCopy } from "./saved-copies.ts";
 
 /** Inside the checkout, since a rename cannot cross disks. Its name is fixed, so that a later job finds what a crash left. */
@@ -207,10 +207,11 @@ export class FileChanges {
       source: join(await this.#copies.folderOf(id), "after"),
       changes: files,
       keepFoldersBefore: keepsFoldersBefore,
-      edited(paths) {
+      edited([first, ...others]) {
+        const more = others.length > 0 ? ` and ${others.length} more` : "";
         throw new Refusal(
           "busy",
-          `${namesOf(paths)} changed while Tau was about to write there, so nothing was changed.`,
+          `${JSON.stringify(first)}${more} changed while Tau was about to write there, so nothing was changed.`,
         );
       },
     });

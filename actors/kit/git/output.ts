@@ -81,9 +81,3 @@ export function indexInfoOf(changes: readonly TreeChange[]): string[] {
   // Removals come first, since a file and a folder may trade places.
   return changes.toSorted((a, b) => Number(Boolean(a.after)) - Number(Boolean(b.after))).map(lineFor);
 }
-
-/** Lists the first few of these paths for a message, and counts the rest. */
-export function namesOf(paths: readonly string[]): string {
-  const shown = paths.slice(0, 10).map((path) => JSON.stringify(path));
-  return shown.join(", ") + (paths.length > shown.length ? ` and ${paths.length - shown.length} more` : "");
-}

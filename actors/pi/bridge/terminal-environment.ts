@@ -3,8 +3,9 @@
 import { mkdir } from "node:fs/promises";
 import { delimiter, join } from "node:path";
 import writeFileAtomic from "write-file-atomic";
-import { shellWord } from "../../../machines/words.ts";
 import { extensionSource } from "./install.ts";
+
+const quoted = (path: string): string => `'${path.replaceAll("'", String.raw`'\''`)}'`;
 
 /** Pi knows these only as its first argument, and they open no session. */
 const SUBCOMMANDS = ["install", "remove", "uninstall", "update", "list", "config", "auth", "mcp"];
@@ -23,14 +24,14 @@ function preloadFor(extension: string): string {
 
 function scriptFor(extension: string, bin: string): string {
   return `#!/bin/sh
-own=${shellWord(bin)}
+own=${quoted(bin)}
 rest=$PATH: PATH=
 while [ -n "$rest" ]; do
   [ "\${rest%%:*}" = "$own" ] || PATH=\${PATH:+$PATH:}\${rest%%:*}
   rest=\${rest#*:}
 done
 case $1 in ${SUBCOMMANDS.join("|")}) exec pi "$@" ;; esac
-exec pi --extension ${shellWord(extension)} "$@"
+exec pi --extension ${quoted(extension)} "$@"
 `;
 }
 

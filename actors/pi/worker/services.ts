@@ -1,11 +1,15 @@
 import { statSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
-import type { AgentSession, AgentSessionServices, InlineExtension } from "@earendil-works/pi-coding-agent";
+import type {
+  AgentSession,
+  AgentSessionServices,
+  InlineExtension,
+  ModelRuntime,
+} from "@earendil-works/pi-coding-agent";
 import { describeAddedFolders } from "../../../machines/host/added-folders.ts";
 import { withoutSecrets } from "../../../machines/host/secrets.ts";
 import type { Catalog, Completion, Provider, SlashCommand } from "../../../machines/protocol/models.ts";
 import { Refusal } from "../../../machines/protocol/refusal.ts";
-import type { PiModel } from "../../kit/pi-api.ts";
 import { modelOf } from "./choice.ts";
 import { applyModelChanges } from "./model-changes.ts";
 import { Modes } from "./modes.ts";
@@ -13,6 +17,9 @@ import { configureHttpDispatcher, pi } from "./sdk.ts";
 import { redactKeys } from "./secrets.ts";
 import { shortcutsOf } from "./shortcuts.ts";
 import { storedTrust } from "./trust.ts";
+
+/** Only a kit can give a model its `releasedAt`. */
+export type PiModel = ReturnType<ModelRuntime["getModels"]>[number] & { readonly releasedAt?: number };
 
 /** Room for tens of thousands of models. */
 const MAX_MODELS_MB = 16;

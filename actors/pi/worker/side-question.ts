@@ -2,10 +2,9 @@ import type { AgentSession, InlineExtension } from "@earendil-works/pi-coding-ag
 import { withoutSecrets } from "../../../machines/host/secrets.ts";
 import { Refusal } from "../../../machines/protocol/refusal.ts";
 import type { SideQuestion, SideReply } from "../../../machines/protocol/runtime.ts";
-import type { PiModel } from "../../kit/pi-api.ts";
 import { Modes } from "./modes.ts";
 import { pi } from "./sdk.ts";
-import { createServices } from "./services.ts";
+import { createServices, type PiModel } from "./services.ts";
 import { loadEntries } from "./session-file.ts";
 import { storedTrust } from "./trust.ts";
 

@@ -19,6 +19,13 @@ test("every export of the kit API, and every member that is reached through an e
   expect(names.filter(({ doc }) => !doc).map(({ name }) => name)).toEqual([]);
 });
 
+test("the kit API has at most 168 exports, and its groups of functions do not grow in their place", () => {
+  const exports = [...kitApi().values()].flat();
+  const grouped = exports.filter(({ file }) => /[/-]api\//.test(file)).flatMap(({ members }) => members);
+  expect(exports.length).toBeLessThanOrEqual(168);
+  expect(grouped.length).toBeLessThanOrEqual(69);
+});
+
 test("docs/kit-api.md lists exactly the exports of the kit API and their members; `npm run generate` rewrites it", async () => {
   const sections = [...kitApi()].map(([entry, exports]) => `## \`${entry}\`\n\n${exports.map(lineFor).join("\n")}\n`);
   const opening = `# Kit API reference

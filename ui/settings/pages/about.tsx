@@ -6,10 +6,10 @@ import { shortPath } from "../../../machines/words.ts";
 import { useLoaded, useStore, useWatched } from "../../hooks.ts";
 import { CopyButton } from "../../primitives/copy-button.tsx";
 import { Callout, Skeleton } from "../../primitives/feedback.tsx";
+import { TextInput } from "../../primitives/fields.tsx";
 import { Mark } from "../../shell/mark.tsx";
 import { useWorkbench } from "../../workbench.ts";
 import { SettingRow, SettingsSection } from "../layout.tsx";
-import { SearchField } from "../search-field.tsx";
 
 const licences = z.array(
   z.object({ name: z.string(), version: z.string(), identifier: z.optional(z.string()), text: z.optional(z.string()) }),
@@ -76,7 +76,7 @@ export default function AboutPage(): ReactNode {
         </SettingRow>
       </SettingsSection>
       <SettingsSection title="Licences" about={packages && `Tau includes these ${packages.length} packages.`}>
-        <SearchField label="Filter the packages" query={query} onQuery={setQuery} />
+        <TextInput search label="Filter the packages" value={query} onChange={setQuery} />
         {error !== undefined && (
           <Callout level="error" title="The list could not be loaded">
             <p>It is not available in a development build. {error}</p>

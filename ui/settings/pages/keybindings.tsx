@@ -9,11 +9,11 @@ import { useSlot, useStore } from "../../hooks.ts";
 import { useBindings } from "../../keys/live-bindings.ts";
 import { Button } from "../../primitives/button.tsx";
 import { Callout } from "../../primitives/feedback.tsx";
+import { TextInput } from "../../primitives/fields.tsx";
 import { attempt } from "../../primitives/toasts.tsx";
 import { type Command, commands, userKeymap } from "../../slots.ts";
 import { useWorkbench } from "../../workbench.ts";
 import { SettingRow, SettingsSection } from "../layout.tsx";
-import { SearchField } from "../search-field.tsx";
 import { RecordDialog } from "./record-dialog.tsx";
 
 function CommandKeys({ command, bindings }: { command: Command; bindings: readonly Binding[] }): ReactNode {
@@ -87,10 +87,11 @@ export default function KeybindingsPage(): ReactNode {
   );
   return (
     <>
-      <SearchField
+      <TextInput
+        search
         label="Search by command or shortcut"
-        query={query}
-        onQuery={(typed) => setFilter({ route, query: typed })}
+        value={query}
+        onChange={(typed) => setFilter({ route, query: typed })}
       />
       {unknown.length > 0 && (
         <Callout level="info" title="Some of your shortcuts do nothing">

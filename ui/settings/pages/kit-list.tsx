@@ -6,9 +6,9 @@ import { useWatched } from "../../hooks.ts";
 import { KitRow } from "../../platform/kit-row.tsx";
 import { Button } from "../../primitives/button.tsx";
 import { Dialog } from "../../primitives/dialog.tsx";
+import { TextInput } from "../../primitives/fields.tsx";
 import { useWorkbench } from "../../workbench.ts";
 import { SettingRow, SettingsSection } from "../layout.tsx";
-import { SearchField } from "../search-field.tsx";
 
 const REMOVALS: Record<Exclude<KitInfo["origin"], "bundled"> | "unusable", string> = {
   installed: "Its files are deleted, and can be restored for 30 days. Its data is deleted permanently.",
@@ -83,7 +83,7 @@ export function BundledKits(): ReactNode {
   );
   return (
     <SettingsSection title="Built in" about="Most of Tau's features are extensions. Turn off any that you do not use.">
-      <SearchField label="Search built-in extensions" query={query} onQuery={setQuery} />
+      <TextInput search label="Search built-in extensions" value={query} onChange={setQuery} />
       {found.map(({ kit }) => (
         <Kit key={kit.manifest.id} kit={kit} />
       ))}

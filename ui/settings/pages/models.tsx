@@ -8,9 +8,9 @@ import { detailsOf } from "../../models/describe.ts";
 import { BrandMark } from "../../models/marks.tsx";
 import { type RuntimeEntry, useOfferings, useRuntimes } from "../../models/use-offerings.ts";
 import { Button } from "../../primitives/button.tsx";
+import { TextInput } from "../../primitives/fields.tsx";
 import { useWorkbench } from "../../workbench.ts";
 import { SettingRow, SettingsScope, SettingsSection, useSetting } from "../layout.tsx";
-import { SearchField } from "../search-field.tsx";
 import { PriceDialog } from "./price-dialog.tsx";
 import { MODELS } from "./rows.ts";
 import { SettingsTable } from "./table.tsx";
@@ -102,7 +102,7 @@ function RuntimeModels({
         about={`${hidden.length} hidden, ${order.length} reordered. Pinned models apply to all projects.`}
         setting={preferences}
       >
-        <SearchField label="Filter the models" query={query} onQuery={setQuery} />
+        <TextInput search label="Filter the models" value={query} onChange={setQuery} />
       </SettingRow>
       {found.slice(0, limit).map((offering) => (
         <ModelSettings

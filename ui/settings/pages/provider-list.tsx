@@ -7,9 +7,9 @@ import { BrandMark } from "../../models/marks.tsx";
 import type { RuntimeEntry } from "../../models/use-offerings.ts";
 import { Button } from "../../primitives/button.tsx";
 import { Dialog } from "../../primitives/dialog.tsx";
+import { TextInput } from "../../primitives/fields.tsx";
 import { useWorkbench } from "../../workbench.ts";
 import { SettingRow } from "../layout.tsx";
-import { SearchField } from "../search-field.tsx";
 import { SignInDialog } from "./sign-in-dialog.tsx";
 
 /** Pi's ids of the providers that are listed first. The others follow by name. */
@@ -69,7 +69,7 @@ export function AddProvider({ runtime, limit = POPULAR.length }: { runtime: Runt
   return (
     <>
       <SettingRow id="add" label="Cloud providers" about="Use a subscription or an API key." needs="read">
-        <SearchField label="Search providers" query={query} onQuery={setQuery} />
+        <TextInput search label="Search providers" value={query} onChange={setQuery} />
       </SettingRow>
       {shown.map(({ provider }) => (
         <ProviderRow key={provider.id} runtime={runtime} provider={provider} />

@@ -9,7 +9,7 @@ import { Region } from "../../primitives/region.tsx";
 import { attempt, toast } from "../../primitives/toasts.tsx";
 import { useWorkbench } from "../../workbench.ts";
 import { SettingRow, SettingsSection } from "../layout.tsx";
-import { providerSections, runtimeSections } from "../slots.ts";
+import { runtimeSections } from "../slots.ts";
 import { AddProvider, ProviderRow, providersOf } from "./provider-list.tsx";
 import { RuntimeCard } from "./runtime-card.tsx";
 
@@ -45,7 +45,7 @@ function RuntimeProviders({ runtime }: { runtime: RuntimeEntry }): ReactNode {
           Check again
         </Button>
       </SettingsSection>
-      <Region slot={providerSections} props={{}} />
+      <Region slot={runtimeSections} place="providers" props={{}} />
       <SettingsSection title="Add a provider">
         <AddProvider runtime={runtime} />
       </SettingsSection>

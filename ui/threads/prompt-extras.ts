@@ -1,8 +1,27 @@
 import { catalogIn } from "../../machines/client/models/catalogs.ts";
 import { modelsOf } from "../../machines/protocol/models.ts";
-import { type Choices, DEFAULT_MODE } from "../../machines/protocol/prompt.ts";
+import { type Attachment, type Choices, DEFAULT_MODE } from "../../machines/protocol/prompt.ts";
+import { threadAt } from "../../machines/protocol/thread.ts";
+import { keepFile } from "../composer/attachments.ts";
 import { toast } from "../primitives/toasts.tsx";
+import { fetchImage } from "../transcript/blob-image.tsx";
 import type { Workbench } from "../workbench.ts";
+
+/** What a stored prompt has besides its text. */
+export interface PromptExtras extends Choices {
+  readonly attachments?: Attachment[];
+}
+
+/** Reads a stored prompt's settings, and makes its images attachments again, named after the labels in its text. */
+export async function promptExtras(workbench: Workbench, thread: string, entry: string): Promise<PromptExtras> {
+  const { peer } = workbench;
+  const { prompt, ...ran } = (await peer.ask(threadAt(thread), "prompt-at", { entry })) ?? {};
+  const labels = [...(prompt?.text ?? "").matchAll(/\[([^\]\n]{1,200}\.(?:png|jpe?g|gif|webp))\]/gi)];
+  const kept = (prompt?.images ?? []).map(async (image, index) =>
+    keepFile(workbench, labels[index]?.[1] ?? `Image ${index + 1}`, await fetchImage(peer, thread, image)),
+  );
+  return { attachments: await Promise.all(kept), ...ran };
+}
 
 async function restoreMode({ composers, drafts }: Workbench, thread: string, mode: string | undefined): Promise<void> {
   if (mode !== DEFAULT_MODE) return composers.carryMode(thread, mode);

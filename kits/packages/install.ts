@@ -1,12 +1,5 @@
 import { kits } from "tau/kit";
 import type { Workbench } from "tau/kit/view";
-import { GrantDialog } from "tau/kit/widgets";
-
-type KitInfo = Parameters<typeof GrantDialog>[0]["kit"];
-
-export function review({ overlay }: Workbench, kit: KitInfo): void {
-  overlay.set(<GrantDialog kit={kit} />);
-}
 
 /** A path that starts with a dot is from the project on screen. */
 export async function install(workbench: Workbench, given: string, link = false): Promise<void> {
@@ -15,6 +8,6 @@ export async function install(workbench: Workbench, given: string, link = false)
     /^\.\.?(\/|$)/.test(given) && project !== undefined ? `${project}/${given.replace(/^\.\//, "")}` : given;
   const slow = setTimeout(() => workbench.toast(`Fetching ${given}…`), 800);
   const kit = await workbench.peer.ask(kits, "install", { source, link }).finally(() => clearTimeout(slow));
-  if (kit.status === "ungranted") review(workbench, kit);
+  if (kit.status === "ungranted") await workbench.navigation.reviewKit(kit);
   else if (kit.status !== "failed") workbench.toast(`${kit.manifest.name} is installed.`);
 }

@@ -1,8 +1,11 @@
 import { type ReactNode, useEffect, useState } from "react";
-import { messageOf } from "tau/kit";
-import { Button, CodeSpans, Spinner, useWorkbench } from "tau/kit/view";
-import { addingRemoteHosts, Dialog } from "tau/kit/widgets";
 import type * as z from "zod/mini";
+import { addingRemoteHosts } from "../../machines/protocol/adding-remote-hosts.ts";
+import { messageOf } from "../../machines/protocol/refusal.ts";
+import { Button } from "../primitives/button.tsx";
+import { Dialog } from "../primitives/dialog.tsx";
+import { CodeSpans, Spinner } from "../primitives/feedback.tsx";
+import { useWorkbench } from "../workbench.ts";
 
 export type AddHostRequest = z.infer<typeof addingRemoteHosts.protocol.messages.add.payload>;
 

@@ -1,1 +1,0 @@
-export { isCovered, TOKEN_KINDS, usageOf as of } from "../../host/usage.ts";
