@@ -1,6 +1,7 @@
 import { homedir } from "node:os";
 import { resolve } from "node:path";
 import { type Command, InvalidArgumentError } from "commander";
+import { listThreads } from "../../machines/client/link/watching.ts";
 import type { Peer } from "../../machines/protocol/actor.ts";
 import { modelsOf } from "../../machines/protocol/models.ts";
 import { Refusal } from "../../machines/protocol/refusal.ts";
@@ -9,11 +10,10 @@ import { threads, type TrashedThread } from "../../machines/protocol/threads.ts"
 import { counted, shortPath } from "../../machines/words.ts";
 import { formatTime, printList, tell } from "./output.ts";
 
-const PAGE_ROWS = 5000;
-
+const MAX_LIMIT = 5000;
 function parseLimit(text: string): number {
-  if (!/^[1-9]\d*$/.test(text) || Number(text) > PAGE_ROWS)
-    throw new InvalidArgumentError(`It must be a number from 1 to ${PAGE_ROWS}.`);
+  if (!/^[1-9]\d*$/.test(text) || Number(text) > MAX_LIMIT)
+    throw new InvalidArgumentError(`It must be a number from 1 to ${MAX_LIMIT}.`);
   return Number(text);
 }
 
@@ -37,21 +37,6 @@ async function inTrash(peer: Peer, start: string): Promise<TrashedThread> {
   throw new Refusal("invalid", `Several threads in the trash have an id that starts with ${start}.`);
 }
 
-async function allThreads(peer: Peer): Promise<ThreadRow[]> {
-  const rows: ThreadRow[] = [];
-  for (let more = true; more;) {
-    const page = await peer.ask(threads, "list", {
-      limit: PAGE_ROWS,
-      after: rows.at(-1),
-      children: true,
-      complete: true,
-    });
-    rows.push(...page.rows);
-    more = page.more;
-  }
-  return rows;
-}
-
 export function addListCommands(program: Command, reach: () => Promise<Peer>): void {
   program
     .command("threads")
@@ -65,7 +50,8 @@ export function addListCommands(program: Command, reach: () => Promise<Peer>): v
         shortPath(cwd, homedir()),
         title,
       ];
-      const rows = (await allThreads(await reach())).filter(({ status }) => wanted?.includes(status) ?? true);
+      const all = await listThreads(await reach(), { children: true, complete: true });
+      const rows = all.filter(({ status }) => wanted?.includes(status) ?? true);
       const nothing = wanted
         ? `No thread is ${wanted.join(" or ")}.`
         : 'There are no threads yet. Start one with `tau run "…"`.';

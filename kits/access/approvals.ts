@@ -1,5 +1,6 @@
-import { Approval, type Peer, threadAt } from "tau/kit";
+import { Approval, threadAt } from "tau/kit";
 import { Folder, Git, services } from "tau/kit/host";
+import type { Peer } from "../common/api.ts";
 import type { Call } from "../common/host-api.ts";
 import { needsOf } from "./coverage.ts";
 import { type AccessLevel, describeGrant, type Grant } from "./protocol.ts";

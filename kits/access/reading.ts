@@ -1,8 +1,9 @@
 // Finds the secrets that a runtime's reading or searching tool would show to the agent.
 import { relative } from "node:path";
-import { Approval, type Peer } from "tau/kit";
+import { Approval } from "tau/kit";
 import { Folder, Git, services } from "tau/kit/host";
 import * as z from "zod/mini";
+import type { Peer } from "../common/api.ts";
 import type { Call } from "../common/host-api.ts";
 import { type Asked, asPiReads } from "./cards.ts";
 import { secretsReachedBy } from "./searches.ts";

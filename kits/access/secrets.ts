@@ -1,8 +1,8 @@
 // The files that an agent may not read unasked.
 import { existsSync } from "node:fs";
 import { dirname, isAbsolute, join, resolve } from "node:path";
-import type { Peer } from "tau/kit";
 import { Folder, services } from "tau/kit/host";
+import type { Peer } from "../common/api.ts";
 import { filesMeantBy, fitsGlob, realPathOf } from "./paths.ts";
 
 const MAC_APPS = "Library/Application Support";

@@ -1,7 +1,8 @@
 // The runtimes that start the server which Tau downloads: Antigravity, and the user's other instances of it.
 import { setTimeout as sleep } from "node:timers/promises";
-import { modelsOf, type Peer, Refusal } from "tau/kit";
+import { modelsOf, Refusal } from "tau/kit";
 import { services } from "tau/kit/host";
+import type { Peer } from "../common/api.ts";
 import type { PauseEvent } from "./machine.ts";
 
 const RETRY_MS = 500;

@@ -1,6 +1,7 @@
 // The steps of a job, and its entry in the log.
-import { messageOf, modelsOf, type Peer } from "tau/kit";
+import { messageOf, modelsOf } from "tau/kit";
 import { services } from "tau/kit/host";
+import type { Peer } from "../common/api.ts";
 import type { JobEffects } from "./actor.ts";
 import { type Install, installsOf } from "./installs.ts";
 import type { Command, Job } from "./job.ts";

@@ -1,5 +1,6 @@
-import { isOlder, type Peer } from "tau/kit";
+import { isOlder } from "tau/kit";
 import { services } from "tau/kit/host";
+import type { Peer } from "../common/api.ts";
 import { isHomebrew, switchOf, updateOf } from "./commands.ts";
 import { type Install, installsOf } from "./installs.ts";
 import { CHECK_EVERY_MS, type Survey, type Tool } from "./machine.ts";

@@ -1,8 +1,9 @@
 // Named agents: Markdown files whose front matter says how to run them, and whose text they are told first.
 import { readdir, readFile, stat } from "node:fs/promises";
 import { basename, extname, join, relative } from "node:path";
-import { messageOf, type Peer } from "tau/kit";
+import { messageOf } from "tau/kit";
 import { Folder, services } from "tau/kit/host";
+import type { Peer } from "../common/api.ts";
 import { type FrontMatter, KEYS, parseFrontMatter } from "./front-matter.ts";
 
 const MAX_BYTES = 100_000;

@@ -1,5 +1,6 @@
-import { type Peer, Prompt, type Statechart } from "tau/kit";
+import { Prompt, type Statechart } from "tau/kit";
 import { type Actor, waitFor } from "xstate";
+import type { Peer } from "../common/api.ts";
 import type { KitHost } from "../common/host-api.ts";
 import { request } from "./api.ts";
 import type { Closed, delegationMachine, Ending, Order, Progress, Seen } from "./machine.ts";

@@ -1,6 +1,7 @@
 // Which host a child works on.
-import { type Peer, Refusal } from "tau/kit";
+import { Refusal } from "tau/kit";
 import { Git, services } from "tau/kit/host";
+import type { Peer } from "../common/api.ts";
 import { chooseMachine } from "../remote-work/api.ts";
 import type { Remote } from "./records.ts";
 

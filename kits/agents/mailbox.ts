@@ -1,7 +1,7 @@
 import pLimit from "p-limit";
-import { type Peer, readOnce, type Statechart, threadAt } from "tau/kit";
+import { readOnce, type Statechart, threadAt } from "tau/kit";
 import type { Actor } from "xstate";
-import type { ThreadInfo } from "../common/api.ts";
+import type { Peer, ThreadInfo } from "../common/api.ts";
 import type { mailboxMachine } from "./machine.ts";
 import { isBusy, unlessGone } from "./place.ts";
 import { type Report, REPORTS, type Store } from "./records.ts";

@@ -1,4 +1,5 @@
-import { type Peer, peerOn, threadAt } from "tau/kit";
+import { peerOn, threadAt } from "tau/kit";
+import type { Peer } from "../common/api.ts";
 import type { KitHost } from "../common/host-api.ts";
 import { unlessGone, unlessGoneOrAway } from "./place.ts";
 import { PENDING_STOPS, type Store } from "./records.ts";

@@ -1,8 +1,8 @@
 // All that the kit does to a child. The peer says on which host that is.
-import { type Peer, Refusal, type Transcript } from "tau/kit";
+import { Refusal, type Transcript } from "tau/kit";
 import { readOnce, threadAt, threads } from "tau/kit";
 import type { AccessLevel } from "../access/protocol.ts";
-import type { ThreadView } from "../common/api.ts";
+import type { Peer, ThreadView } from "../common/api.ts";
 import type { Call } from "../common/host-api.ts";
 import type { OwnFolder } from "../workspace/protocol.ts";
 import type { priority, Spent } from "./protocol.ts";

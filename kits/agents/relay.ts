@@ -1,5 +1,5 @@
-import { type Peer, threadAt } from "tau/kit";
-import type { ThreadView } from "../common/api.ts";
+import { threadAt } from "tau/kit";
+import type { Peer, ThreadView } from "../common/api.ts";
 import type { KitHost } from "../common/host-api.ts";
 import { type Answer, unlessGoneOrAway } from "./place.ts";
 

@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { machines, messageOf } from "tau/kit";
-import { type Peer, peerOn, readOnce, Refusal, threads } from "tau/kit";
+import { peerOn, readOnce, Refusal, threads } from "tau/kit";
 import type { AccessLevel } from "../access/protocol.ts";
+import type { Peer } from "../common/api.ts";
 import type { KitHost } from "../common/host-api.ts";
 import type { RemoteHostInfo } from "../machines/protocol.ts";
 import { RemoteFolder } from "../remote-work/api.ts";

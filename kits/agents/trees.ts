@@ -1,7 +1,8 @@
-import { type Peer, readOnce, Statechart, threadAt } from "tau/kit";
+import { readOnce, Statechart, threadAt } from "tau/kit";
 import { OPEN_WORK, services } from "tau/kit/host";
 import type { Actor } from "xstate";
 import * as z from "zod/mini";
+import type { Peer } from "../common/api.ts";
 import type { KitHost, ObservedEvent } from "../common/host-api.ts";
 import { ceilingFor, lowerOf, type AccessSettings } from "./access.ts";
 import { Delegation, type TreeDependencies, STOPPED_BY_USER } from "./delegation.ts";

@@ -1,6 +1,6 @@
-import { type Peer, Refusal } from "tau/kit";
+import { Refusal } from "tau/kit";
 import * as z from "zod/mini";
-import type { ThreadRow } from "../common/api.ts";
+import type { Peer, ThreadRow } from "../common/api.ts";
 import { workspace } from "../workspace/protocol.ts";
 
 export const KIT = "tau.chains";

@@ -22,6 +22,7 @@ export interface Address<Protocol> {
   readonly protocol: Protocol;
 }
 
+export type Peer = Workbench["peer"];
 export type ThreadView = z.infer<ReturnType<typeof threadAt>["protocol"]["feed"]["state"]>;
 export type ThreadInfo = ThreadView["info"];
 export type ThreadRow = z.infer<typeof threads.protocol.feed.state>["rows"][number];

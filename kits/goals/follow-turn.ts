@@ -1,5 +1,5 @@
-import { firstState, type Peer, threadAt } from "tau/kit";
-import type { ThreadView } from "../common/api.ts";
+import { firstState, threadAt } from "tau/kit";
+import type { Peer, ThreadView } from "../common/api.ts";
 import type { KitHost } from "../common/host-api.ts";
 import { STATUS as FALLBACK } from "../limits/protocol.ts";
 

@@ -1,7 +1,7 @@
 // A goal's limits on time and cost, for a turn that Tau has started without a goal.
-import { type Peer, readOnce, Refusal, threadAt } from "tau/kit";
+import { readOnce, Refusal, threadAt } from "tau/kit";
 import { services } from "tau/kit/host";
-import type { ThreadView } from "../common/api.ts";
+import type { Peer, ThreadView } from "../common/api.ts";
 import type { KitHost } from "../common/host-api.ts";
 import { STATUS as FALLBACK, successorIn } from "../limits/protocol.ts";
 import { limitReached, promptIdOf } from "../triggers/host-api.ts";

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
-import { firstState, machines, messageOf, type Peer, peerOn, readOnce } from "tau/kit";
+import { firstState, machines, messageOf, peerOn, readOnce } from "tau/kit";
 import type { Cli } from "tau/kit/cli";
+import type { Peer } from "../common/api.ts";
 import { byUrgency } from "./items.ts";
 import { inbox, type InboxItem } from "./protocol.ts";
 

@@ -1,5 +1,6 @@
-import { type Peer, peerOn } from "tau/kit";
+import { peerOn } from "tau/kit";
 import { kitState, type Workbench } from "tau/kit/view";
+import type { Peer } from "../common/api.ts";
 import { threadInView } from "../thread-rail/api.ts";
 import { type HostInbox, hostInboxes, inboxCount, inboxEntries, type InboxEntry } from "./entries.ts";
 import { byUrgency } from "./items.ts";

@@ -1,19 +1,7 @@
-import { type Peer, threads } from "tau/kit";
+import { listThreads, threads } from "tau/kit";
 import type { ThreadRow } from "../common/api.ts";
 import type { KitHost } from "../common/host-api.ts";
 import { mayNeedUser } from "./items.ts";
-
-const PAGE_ROWS = 5000;
-
-async function listAll(peer: Peer): Promise<ThreadRow[]> {
-  const rows: ThreadRow[] = [];
-  for (let more = true; more;) {
-    const page = await peer.ask(threads, "list", { limit: PAGE_ROWS, after: rows.at(-1) });
-    rows.push(...page.rows);
-    more = page.more;
-  }
-  return rows;
-}
 
 /** Follows the rows that may need the user. The list's own feed holds only the latest threads. */
 export async function followRows(
@@ -33,7 +21,7 @@ export async function followRows(
       while (isStale) {
         isStale = false;
         meanwhile = new Map();
-        const listed = await listAll(peer);
+        const listed = await listThreads(peer);
         rows.clear();
         for (const row of listed) put(row.id, row);
         for (const [id, row] of meanwhile) put(id, row);

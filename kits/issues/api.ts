@@ -1,5 +1,6 @@
 // Lets a new request close the issues that its thread was started from.
-import { type Peer, Prompt, Refusal, Transcript } from "tau/kit";
+import { Prompt, Refusal, Transcript } from "tau/kit";
+import type { Peer } from "../common/api.ts";
 import { ISSUE } from "./protocol.ts";
 import { parseReference } from "./reference.ts";
 

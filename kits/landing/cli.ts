@@ -1,5 +1,6 @@
-import { firstState, type Peer, readOnce, Refusal } from "tau/kit";
+import { firstState, readOnce, Refusal } from "tau/kit";
 import type { Cli } from "tau/kit/cli";
+import type { Peer } from "../common/api.ts";
 import { canUndo, isOpen, isUndone, type Landing, landings } from "./protocol.ts";
 import { detailOf, labelOf } from "./words.ts";
 

@@ -1,5 +1,6 @@
 // Hands a conflict or a failed check back to the thread, as a goal.
-import { type Peer, Refusal, threadAt } from "tau/kit";
+import { Refusal, threadAt } from "tau/kit";
+import type { Peer } from "../common/api.ts";
 import { shellWord } from "../common/protocol.ts";
 import { goalOptions } from "../goals/api.ts";
 import { goals } from "../goals/protocol.ts";

@@ -1,9 +1,9 @@
 // A protected base moves only on the forge, so its landings go through the thread's pull request.
 import { createHash } from "node:crypto";
-import { firstState, messageOf, type Peer, readOnce, Refusal, threadAt } from "tau/kit";
+import { firstState, messageOf, readOnce, Refusal, threadAt } from "tau/kit";
 import type { GitContext } from "tau/kit/git";
 import * as z from "zod/mini";
-import type { ThreadView } from "../common/api.ts";
+import type { Peer, ThreadView } from "../common/api.ts";
 import type { KitHost } from "../common/host-api.ts";
 import { requests, type ShownWatch, STATUS, watches } from "../requests/protocol.ts";
 import { fetchBranch, upstreamOf } from "../workspace/host-api.ts";

@@ -1,5 +1,6 @@
-import { modelsOf, type Peer, readOnce, Refusal } from "tau/kit";
+import { modelsOf, readOnce, Refusal } from "tau/kit";
 import { type Cli, settingsOf } from "tau/kit/cli";
+import type { Peer } from "../common/api.ts";
 import { type FallbackEntry, fallbacks, KIT } from "./protocol.ts";
 
 interface Options {

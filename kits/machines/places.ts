@@ -1,6 +1,7 @@
 // Starts a thread on a host other than the one on screen. An id of `undefined` means the local host.
-import { machines, type Peer, peerOn, threads } from "tau/kit";
+import { machines, peerOn, threads } from "tau/kit";
 import { format, type projectPlaces, type Workbench } from "tau/kit/view";
+import type { Peer } from "../common/api.ts";
 import type { RemoteHostInfo } from "./protocol.ts";
 
 export const HERE = "This computer";

@@ -1,8 +1,9 @@
 // Opens a runtime's set-up for one request, and ends every process that the request has started.
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
-import { messageOf, type Peer, Refusal } from "tau/kit";
+import { messageOf, Refusal } from "tau/kit";
 import { Folder, ProcessTag, services } from "tau/kit/host";
+import type { Peer } from "../common/api.ts";
 import { ClaudeSetup } from "./claude-setup.ts";
 import { CodexSetup } from "./codex-setup.ts";
 import { GeminiSetup } from "./gemini-setup.ts";

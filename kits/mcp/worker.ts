@@ -1,8 +1,9 @@
 import { existsSync } from "node:fs";
 import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { counted, messageOf, type Peer, Refusal } from "tau/kit";
+import { counted, messageOf, Refusal } from "tau/kit";
 import { actors, type HostPart, serve } from "tau/kit/host";
+import type { Peer } from "../common/api.ts";
 import { installedRuntimes, type Runtime, withSetup } from "./places.ts";
 import { type Finding, type Server, type Servers, type Target, worker } from "./protocol.ts";
 import { summaryOf, withoutSecrets } from "./secrets.ts";

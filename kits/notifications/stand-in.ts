@@ -1,4 +1,4 @@
-import type { Peer } from "tau/kit";
+import type { Peer } from "../common/api.ts";
 import type { InboxItem } from "../inbox/protocol.ts";
 import { ownItems } from "./protocol.ts";
 

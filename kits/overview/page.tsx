@@ -1,7 +1,8 @@
 import { LayoutGrid } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
-import { counted, type Peer, threads } from "tau/kit";
+import { counted, threads } from "tau/kit";
 import { Button, Callout, Empty, Skeleton, useLoaded, useWatched, useWorkbench } from "tau/kit/view";
+import type { Peer } from "../common/api.ts";
 import { spentOf, ThreadCard } from "./card.tsx";
 import "./page.css";
 import { type Card, overview } from "./protocol.ts";

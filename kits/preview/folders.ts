@@ -1,9 +1,9 @@
 import { hash } from "node:crypto";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
-import type { Peer } from "tau/kit";
 import { services } from "tau/kit/host";
 import * as z from "zod/mini";
+import type { Peer } from "../common/api.ts";
 import type { KitHost } from "../common/host-api.ts";
 
 export const PROFILE_FILE = "profile.json";

@@ -1,8 +1,9 @@
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import pLimit from "p-limit";
-import { type Peer, Refusal } from "tau/kit";
+import { Refusal } from "tau/kit";
 import { type defineTool, services } from "tau/kit/host";
+import type { Peer } from "../common/api.ts";
 import type { Call, KitHost } from "../common/host-api.ts";
 import { folderOf, PROFILE_FILE } from "./folders.ts";
 import { previewProtocol } from "./protocol.ts";

@@ -1,9 +1,10 @@
 import type { LookupAddress } from "node:dns";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { messageOf, type Peer, Refusal } from "tau/kit";
+import { messageOf, Refusal } from "tau/kit";
 import { services } from "tau/kit/host";
 import * as z from "zod/mini";
+import type { Peer } from "../common/api.ts";
 import { addressOf, FILES_ORIGIN } from "./address.ts";
 import type { Chromium } from "./chromium.ts";
 import { ConsoleLog } from "./console-log.ts";

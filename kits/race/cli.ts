@@ -1,7 +1,8 @@
 import { resolve } from "node:path";
-import { counted, firstState, type Peer, readOnce, Refusal } from "tau/kit";
+import { counted, firstState, readOnce, Refusal } from "tau/kit";
 import type { Cli } from "tau/kit/cli";
 import { AccessLevel } from "../access/protocol.ts";
+import type { Peer } from "../common/api.ts";
 import { parseGoal } from "../goals/api.ts";
 import {
   formatSpan,

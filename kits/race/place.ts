@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
-import { type Peer, threads } from "tau/kit";
+import { threads } from "tau/kit";
 import type { GitContext } from "tau/kit/git";
+import type { Peer } from "../common/api.ts";
 import type { KitHost } from "../common/host-api.ts";
 import { type CheckResult, runCheck } from "../goals/host-api.ts";
 import { RemoteFolder } from "../remote-work/api.ts";

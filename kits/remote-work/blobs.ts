@@ -2,8 +2,8 @@ import { createHash } from "node:crypto";
 import { createReadStream } from "node:fs";
 import { stat, writeFile } from "node:fs/promises";
 import { pipeline } from "node:stream/promises";
-import { type blobMessages, type Peer, Refusal } from "tau/kit";
-import type { Address } from "../common/api.ts";
+import { type blobMessages, Refusal } from "tau/kit";
+import type { Address, Peer } from "../common/api.ts";
 import { MAX_BLOB_BYTES, PIECE_BYTES, receiver, type SentBlob } from "./protocol.ts";
 
 type BlobReceiver = Address<{ messages: typeof blobMessages }>;

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { machines, messageOf, type Peer, peerOn, readOnce, Refusal } from "tau/kit";
+import { machines, messageOf, peerOn, readOnce, Refusal } from "tau/kit";
+import type { Peer } from "../common/api.ts";
 import type { RemoteHostInfo } from "../machines/protocol.ts";
 import { type RemoteHostLoad, receiver, type Resources } from "./protocol.ts";
 import { measureResources, problemOfRuntime } from "./resources.ts";

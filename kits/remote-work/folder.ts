@@ -1,8 +1,9 @@
 import { hash } from "node:crypto";
 import { basename, join, relative, sep } from "node:path";
 import pLimit, { type LimitFunction } from "p-limit";
-import { type Peer, peerOn, Refusal } from "tau/kit";
+import { peerOn, Refusal } from "tau/kit";
 import { Folder, type Git, services } from "tau/kit/host";
+import type { Peer } from "../common/api.ts";
 import { download, upload } from "./blobs.ts";
 import { receiver } from "./protocol.ts";
 

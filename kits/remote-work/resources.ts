@@ -1,7 +1,8 @@
 import { readdir, readFile } from "node:fs/promises";
 import { availableParallelism, cpus } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
-import { messageOf, modelsOf, type Peer, threads } from "tau/kit";
+import { messageOf, modelsOf, threads } from "tau/kit";
+import type { Peer } from "../common/api.ts";
 import type { Resources } from "./protocol.ts";
 
 const SAMPLE_MS = 500;

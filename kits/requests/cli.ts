@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
-import { type Peer, readOnce, Refusal, threadAt } from "tau/kit";
+import { readOnce, Refusal, threadAt } from "tau/kit";
 import type { Cli } from "tau/kit/cli";
+import type { Peer } from "../common/api.ts";
 import { inWorktree } from "../workspace/protocol.ts";
 import { requestOptions } from "./api.ts";
 import {

@@ -1,4 +1,5 @@
-import { type Peer, Refusal } from "tau/kit";
+import { Refusal } from "tau/kit";
+import type { Peer } from "../common/api.ts";
 import { firstPromptOf, withClosingLines } from "../issues/api.ts";
 import { type Forge, type Found, isOpen } from "./forge.ts";
 import type { Place } from "./place.ts";

@@ -1,6 +1,7 @@
-import { type Peer, Refusal } from "tau/kit";
+import { Refusal } from "tau/kit";
 import { services } from "tau/kit/host";
 import * as z from "zod/mini";
+import type { Peer } from "../common/api.ts";
 import { DEFAULT_LIMITS } from "../triggers/host-api.ts";
 
 const between = (least: number, most: number, standard: number) =>

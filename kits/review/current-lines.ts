@@ -1,6 +1,7 @@
 // A comment may be on an old diff, but the agent reads the file as it is now.
 import { diffArrays } from "diff";
-import { Patch, type Peer, Refusal } from "tau/kit";
+import { Patch, Refusal } from "tau/kit";
+import type { Peer } from "../common/api.ts";
 import { rewinding } from "../rewind/protocol.ts";
 import { type Comment, lineOf, type PlacedComment } from "./comments.ts";
 import { type FilePatch, type Line, review } from "./protocol.ts";

@@ -1,5 +1,5 @@
 // Fetches the versions of a file that a diff compares.
-import type { Peer } from "tau/kit";
+import type { Peer } from "../common/api.ts";
 import { rewinding } from "../rewind/protocol.ts";
 import { type FilePatch, review } from "./protocol.ts";
 

@@ -1,8 +1,9 @@
 // What a turn did and when, from its transcript and the checkout's reflog.
 import { existsSync, lstatSync } from "node:fs";
 import { dirname, join, relative, sep } from "node:path";
-import { type Peer, readOnce, threadAt, type Transcript } from "tau/kit";
+import { readOnce, threadAt, type Transcript } from "tau/kit";
 import { Folder, type Git } from "tau/kit/host";
+import type { Peer } from "../common/api.ts";
 import { isWithinSpans, type ChangeTime, type Span } from "./attribution.ts";
 import { PROMPT_LEAD_MS } from "./flags.ts";
 import type { GitFile } from "./objects.ts";

@@ -1,5 +1,6 @@
-import { type Peer, threads } from "tau/kit";
+import { threads } from "tau/kit";
 import { Folder, type Git, services } from "tau/kit/host";
+import type { Peer } from "../common/api.ts";
 import type { ObservedEvent } from "../common/host-api.ts";
 import { checkedOutByOthers, readToolActivity } from "./activity.ts";
 import { attribute, joinRenames, type Origin } from "./attribution.ts";

@@ -1,7 +1,8 @@
 // A rewind and its undo are the same four steps in opposite directions: the files, the index, the conversation, the record.
-import { type Peer, Refusal, threadAt, Transcript } from "tau/kit";
+import { Refusal, threadAt, Transcript } from "tau/kit";
 import { type GitContext, TreeChange } from "tau/kit/git";
 import * as z from "zod/mini";
+import type { Peer } from "../common/api.ts";
 import type { JobKind } from "../common/host-api.ts";
 import type { Checkouts } from "./checkouts.ts";
 import type { Change } from "./objects.ts";

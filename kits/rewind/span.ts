@@ -1,6 +1,6 @@
 import { hash } from "node:crypto";
-import { counted, type Peer, Prompt, readOnce, Refusal, threadAt, Transcript } from "tau/kit";
-import type { ThreadView } from "../common/api.ts";
+import { counted, Prompt, readOnce, Refusal, threadAt, Transcript } from "tau/kit";
+import type { Peer, ThreadView } from "../common/api.ts";
 import type { Checkout } from "./checkout.ts";
 import type { Checkouts, Place } from "./checkouts.ts";
 import { flagsOf, notesOn, type OtherThread, PROMPT_LEAD_MS } from "./flags.ts";

@@ -1,8 +1,9 @@
 // The checks for the tools that do not run inside the sandbox: an agent's file tools, and those of extensions and kits.
-import { Approval, type Peer } from "tau/kit";
+import { Approval } from "tau/kit";
 import { Folder } from "tau/kit/host";
 import * as z from "zod/mini";
 import { asPiReads, filesMeantBy, isSecret, requestApproval } from "../access/api.ts";
+import type { Peer } from "../common/api.ts";
 import type { Call } from "../common/host-api.ts";
 import type { Plan } from "./plan.ts";
 import { OUTSIDE_TOOL } from "./protocol.ts";

@@ -1,7 +1,8 @@
 import { isIP } from "node:net";
-import { Approval, messageOf, type Peer } from "tau/kit";
+import { Approval, messageOf } from "tau/kit";
 import { services } from "tau/kit/host";
 import { askInThread, requestApproval } from "../access/api.ts";
+import type { Peer } from "../common/api.ts";
 import { isListed, REGISTRIES } from "./hosts.ts";
 import { readSettings } from "./settings.ts";
 import type { SandboxRequest } from "./thread-folders.ts";

@@ -1,7 +1,8 @@
-import { Approval, type Contribution, messageOf, type Peer } from "tau/kit";
+import { Approval, type Contribution, messageOf } from "tau/kit";
 import { defineTool, services, Shell } from "tau/kit/host";
 import * as z from "zod/mini";
 import { requestApproval } from "../access/api.ts";
+import type { Peer } from "../common/api.ts";
 import { OUTSIDE_TOOL } from "./protocol.ts";
 
 const KEPT_OUTPUT_LENGTH = 30_000;

@@ -2,9 +2,10 @@
 import { hash } from "node:crypto";
 import { existsSync, mkdirSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { type Peer, Refusal } from "tau/kit";
+import { Refusal } from "tau/kit";
 import { Folder, Git, services } from "tau/kit/host";
 import { realPathOf, type Secrets, secretsFor } from "../access/api.ts";
+import type { Peer } from "../common/api.ts";
 import { cacheVariables } from "./caches.ts";
 import { hide } from "./hiding.ts";
 import type { Limits, SandboxPlan } from "./messages.ts";

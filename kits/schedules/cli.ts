@@ -1,5 +1,6 @@
-import { host, type Peer, readOnce, Refusal, service } from "tau/kit";
+import { host, readOnce, Refusal, service } from "tau/kit";
 import type { Cli } from "tau/kit/cli";
+import type { Peer } from "../common/api.ts";
 import { definition, type ScheduleRow, schedules, type Timing } from "./protocol.ts";
 import { describeRun, describeTiming, localTimeZone } from "./words.ts";
 

@@ -1,8 +1,8 @@
 // The commands that agents have left running in their own shells.
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Peer } from "tau/kit";
 import { ProcessTag, services } from "tau/kit/host";
 import type * as z from "zod/mini";
+import type { Peer } from "../common/api.ts";
 import { addressOf } from "./listening.ts";
 import { GRACE_MS } from "./machine.ts";
 import { isLive, type ProcessInfo } from "./protocol.ts";

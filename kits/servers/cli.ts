@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
-import { type Peer, readOnce, Refusal, threadAt } from "tau/kit";
+import { readOnce, Refusal, threadAt } from "tau/kit";
 import type { Cli } from "tau/kit/cli";
+import type { Peer } from "../common/api.ts";
 import { describeState, isLive, logOf, type ProcessInfo, servers } from "./protocol.ts";
 
 const FAILURE_LOG_LINES = 20;

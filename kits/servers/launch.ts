@@ -1,5 +1,6 @@
-import { type Peer, Refusal } from "tau/kit";
+import { Refusal } from "tau/kit";
 import { findProgram, services } from "tau/kit/host";
+import type { Peer } from "../common/api.ts";
 import type { Launch } from "./machine.ts";
 import { isInWorktree, type PortBlocks, rootOf } from "./port-blocks.ts";
 import { type FolderScripts, type RunnableScript, scriptsIn } from "./scripts.ts";

@@ -1,8 +1,9 @@
 // Notices when the folder or the thread of a running process goes away.
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { type Peer, threads } from "tau/kit";
+import { threads } from "tau/kit";
 import { Folder } from "tau/kit/host";
+import type { Peer } from "../common/api.ts";
 import type { KitHost } from "../common/host-api.ts";
 import { isInWorktree, rootOf } from "./port-blocks.ts";
 

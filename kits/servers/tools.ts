@@ -1,7 +1,8 @@
 // Every request to a model carries these descriptions, so they are short.
-import { Approval, type Contribution, type Peer, threads } from "tau/kit";
+import { Approval, type Contribution, threads } from "tau/kit";
 import { defineTool, services } from "tau/kit/host";
 import * as z from "zod/mini";
+import type { Peer } from "../common/api.ts";
 import type { Call } from "../common/host-api.ts";
 import { readScripts } from "./launch.ts";
 import type { Processes } from "./processes.ts";

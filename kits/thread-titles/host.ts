@@ -1,6 +1,6 @@
-import { firstState, modelsOf, type Peer, Prompt, Refusal, threadAt } from "tau/kit";
+import { firstState, modelsOf, Prompt, Refusal, threadAt } from "tau/kit";
 import { type HostPart, observers, services } from "tau/kit/host";
-import type { ThreadInfo, ThreadView } from "../common/api.ts";
+import type { Peer, ThreadInfo, ThreadView } from "../common/api.ts";
 import { smallModelFor } from "./api.ts";
 
 const PATIENCE_MS = 10 * 60_000;

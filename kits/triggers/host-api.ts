@@ -1,5 +1,6 @@
 // How another kit's host part sends a prompt that no person has just written.
-import { type Peer, readOnce, Refusal, threadAt, threads } from "tau/kit";
+import { readOnce, Refusal, threadAt, threads } from "tau/kit";
+import type { Peer } from "../common/api.ts";
 import { promptIdOf } from "./prompt-id.ts";
 import { type Trigger, triggers } from "./protocol.ts";
 

@@ -1,5 +1,6 @@
-import { type Peer, Prompt, threadAt, threads } from "tau/kit";
+import { Prompt, threadAt, threads } from "tau/kit";
 import { actors, type HostPart, jobKinds, serve } from "tau/kit/host";
+import type { Peer } from "../common/api.ts";
 import type { JobKind } from "../common/host-api.ts";
 import { promptIdOf } from "./prompt-id.ts";
 import { type Trigger, trigger, triggers } from "./protocol.ts";

@@ -1,4 +1,5 @@
-import { counted, type Peer, Refusal, threadAt } from "tau/kit";
+import { counted, Refusal, threadAt } from "tau/kit";
+import type { Peer } from "../common/api.ts";
 import { limits as usageLimits } from "../limits/protocol.ts";
 import type { Limits } from "./protocol.ts";
 

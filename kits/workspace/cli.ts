@@ -1,5 +1,6 @@
-import { type Peer, readOnce, threadAt } from "tau/kit";
+import { readOnce, threadAt } from "tau/kit";
 import type { Cli } from "tau/kit/cli";
+import type { Peer } from "../common/api.ts";
 import { projectsWithWorktrees, SETUP_SETTINGS } from "./project-settings.ts";
 import { worktreeBeside } from "./protocol.ts";
 import { awaitsTrustIn, chooseWorktree } from "./run-folder.ts";

@@ -1,7 +1,8 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { type Peer, Refusal } from "tau/kit";
+import { Refusal } from "tau/kit";
 import { services, spawnProgram } from "tau/kit/host";
+import type { Peer } from "../common/api.ts";
 
 const COMMANDS = {
   "VS Code": "code",

@@ -1,5 +1,5 @@
-import type { Peer } from "tau/kit";
 import type { Store, Workbench } from "tau/kit/view";
+import type { Peer } from "../common/api.ts";
 import { type Icon, KIT, workspace } from "./protocol.ts";
 
 const SIDE = 64;

@@ -1,7 +1,8 @@
 // Decides whether `tau run` starts its thread in a new worktree.
 import { createInterface } from "node:readline/promises";
-import { type Peer, readOnce, Refusal } from "tau/kit";
+import { readOnce, Refusal } from "tau/kit";
 import { type Cli, settingsOf } from "tau/kit/cli";
+import type { Peer } from "../common/api.ts";
 import {
   awaitingTrust,
   defaultsToWorktree,

@@ -1,8 +1,9 @@
 import { stripVTControlCharacters } from "node:util";
-import { type Peer, Refusal, Statechart } from "tau/kit";
+import { Refusal, Statechart } from "tau/kit";
 import type { GitContext } from "tau/kit/git";
 import { Folder, Git, services, Shell } from "tau/kit/host";
 import { type Actor, waitFor } from "xstate";
+import type { Peer } from "../common/api.ts";
 import { runDeferredHook } from "./checkout-hook.ts";
 import { worktreeSetupMachine } from "./machine.ts";
 import { KIT, type Setup } from "./protocol.ts";

@@ -1,6 +1,7 @@
 import { basename, resolve } from "node:path";
-import { counted, type Peer, readOnce, Refusal, threadAt, threads } from "tau/kit";
+import { counted, readOnce, Refusal, threadAt, threads } from "tau/kit";
 import type { Cli } from "tau/kit/cli";
+import type { Peer } from "../common/api.ts";
 import { type UpdateRequest, workspace } from "./protocol.ts";
 import { awaitsTrustIn } from "./run-folder.ts";
 import {

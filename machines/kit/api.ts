@@ -1,7 +1,7 @@
 // `tau/kit`: what every part of a kit may use.
-export { firstState, readOnce } from "../client/link/watching.ts";
+export { firstState, listThreads, readOnce } from "../client/link/watching.ts";
 export { settledOf } from "../host/settled.ts";
-export { command, type Peer, repeatable, wholeFeed } from "../protocol/actor.ts";
+export { command, repeatable, wholeFeed } from "../protocol/actor.ts";
 export { blobMessages } from "../protocol/blobs.ts";
 export { folderMaking } from "../protocol/folder-maker.ts";
 export { doctorProtocol, host } from "../protocol/host.ts";

@@ -77,7 +77,7 @@ export function splitRelayed(path: string): { hostId: string; path: string } | u
 }
 
 /**
- * Returns a peer for a remote host. While that is unreachable, asks and watches wait, and then continue under the same
+ * Returns a {@link Peer} for a remote host. While that is unreachable, asks and watches wait, and then continue under the same
  * ids. An ask that is refused as `disconnected` may have arrived, so repeat it under its id.
  */
 export function peerOn(peer: Peer, hostId: string): Peer {

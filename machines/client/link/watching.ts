@@ -1,5 +1,6 @@
-import type { Address, Peer, Protocol, StateOf, Watch } from "../../protocol/actor.ts";
-import { type ThreadView, threadAt } from "../../protocol/thread.ts";
+import type { Address, PayloadOf, Peer, Protocol, StateOf, Watch } from "../../protocol/actor.ts";
+import { threadAt, type ThreadRow, type ThreadView } from "../../protocol/thread.ts";
+import { threads, type ThreadsProtocol } from "../../protocol/threads.ts";
 import type { Item } from "../../protocol/transcript.ts";
 
 /**
@@ -48,4 +49,20 @@ export async function readWholeThread(peer: Peer, id: string): Promise<ThreadVie
     before = page.older;
   }
   return { ...view, items: newestFirst.toReversed().flat(), older: null };
+}
+
+const PAGE_ROWS = 5000;
+
+/** Lists every thread that matches, newest first, page by page. */
+export async function listThreads(
+  peer: Peer,
+  filter: Omit<PayloadOf<ThreadsProtocol, "list">, "after" | "limit"> = {},
+): Promise<ThreadRow[]> {
+  const rows: ThreadRow[] = [];
+  for (let more = true; more;) {
+    const page = await peer.ask(threads, "list", { ...filter, limit: PAGE_ROWS, after: rows.at(-1) });
+    rows.push(...page.rows);
+    more = page.more;
+  }
+  return rows;
 }

@@ -6,6 +6,7 @@ import { describe, expect, test } from "vitest";
 import { inRoot } from "../../../.config/paths.ts";
 import { AcpAgent } from "../../../kits/acp/driver.ts";
 import { IGNORED_UPDATES, MAPPED_UPDATES, UPDATES_AS_PLAIN_ROWS } from "../../../kits/acp/kinds.ts";
+import { outcomeOfError } from "../../../machines/host/provider-limit.ts";
 
 /** Runs one turn, in which the agent does `work` and the user gives `answers`. */
 async function turn(work, answers = []) {
@@ -35,6 +36,7 @@ async function turn(work, answers = []) {
   const driver = new AcpAgent({
     launch: { kind: "acp", label: "Stand-in", provider: "acp", cwd: "/", tauVersion: "1" },
     spawn: () => child,
+    outcomeOf: (error) => outcomeOfError(error, Date.now()),
     report: (event) => (event.type === "ended" ? ended.resolve(event.outcome) : events.push(event)),
     gate: async () => undefined,
     ask: async (card) => answers[cards.push(card) - 1],

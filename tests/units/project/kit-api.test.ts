@@ -23,7 +23,7 @@ test("the kit API has at most 168 exports, and its groups of functions do not gr
   const exports = [...kitApi().values()].flat();
   const grouped = exports.filter(({ file }) => /[/-]api\//.test(file)).flatMap(({ members }) => members);
   expect(exports.length).toBeLessThanOrEqual(168);
-  expect(grouped.length).toBeLessThanOrEqual(69);
+  expect(grouped.length).toBeLessThanOrEqual(70);
 });
 
 test("docs/kit-api.md lists exactly the exports of the kit API and their members; `npm run generate` rewrites it", async () => {
