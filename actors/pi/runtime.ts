@@ -1,32 +1,24 @@
-import { availableParallelism } from "node:os";
 import { basename, dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { createActorWith } from "../../machines/effects.ts";
-import { spareWorkerMachine } from "../../machines/pi/spare-worker.ts";
-import type { Peer } from "../../machines/protocol/actor.ts";
 import type { Finding } from "../../machines/protocol/host.ts";
 import type { Catalog, Completion, SlashCommand } from "../../machines/protocol/models.ts";
 import { sharedSession } from "../../machines/protocol/pi-bridge.ts";
-import { isDisconnected, Refusal } from "../../machines/protocol/refusal.ts";
-import {
-  type SessionTarget,
-  type SideQuestion,
-  type SideUsage,
-  workerSession,
-} from "../../machines/protocol/runtime.ts";
+import { Refusal } from "../../machines/protocol/refusal.ts";
+import type { SessionTarget, SideQuestion, SideUsage } from "../../machines/protocol/runtime.ts";
 import type { KitAdditions } from "../../machines/protocol/tools.ts";
 import type { Directory } from "../../transports/served.ts";
-import { RunSlots } from "../host/run-slots.ts";
 import type { Accounts, Journal, Runtime, RuntimeSession, SessionListener } from "../host/runtime.ts";
 import { SIDE_QUESTION_DEADLINE_MS } from "../host/thread/side-question.ts";
 import type { Log } from "../system/log.ts";
-import { lowerPriority } from "../system/priority.ts";
 import { examineExtension } from "./bridge/install.ts";
 import { Terminals } from "./bridge/terminals.ts";
 import { piJournal } from "./journal/journal.ts";
 import { addUsage } from "./journal/usage.ts";
 import type { PiLocations } from "./locations.ts";
+import type { PiWork } from "./may-share.ts";
 import { setupFingerprint } from "./setup.ts";
+import type { WorkerLease } from "./worker-lease.ts";
+import { WorkerPool } from "./worker-pool.ts";
 import { type WorkerLaunch, WorkerProcess } from "./worker-process.ts";
 
 const LIST_DEADLINE_MS = 60_000;
@@ -44,7 +36,7 @@ export interface PiRuntimeOptions {
   readonly partBroke: WorkerLaunch["partBroke"];
 }
 
-/** Pi, with a process for each live thread and a spare that has loaded Pi and waits for a thread. */
+/** Pi as a runtime. All of its work is done in worker processes. */
 export class PiRuntime implements Runtime {
   readonly id = "pi";
   readonly label = "Pi";
@@ -52,17 +44,14 @@ export class PiRuntime implements Runtime {
   readonly journal: Journal;
   readonly sharing: Terminals;
   readonly #options: PiRuntimeOptions;
-  readonly #loading = new RunSlots(availableParallelism);
-  /** The workers that have a session open, by its file. */
-  readonly #writers = new Map<string, WorkerProcess>();
-  #spare: Promise<WorkerProcess> | undefined;
-  readonly #spareWorker = createActorWith(spareWorkerMachine, {
-    startSpare: () => void (this.#spare = this.#spawn()),
-  }).start();
+  readonly #pool: WorkerPool;
+  /** The leases that have a session open, by its file. */
+  readonly #writers = new Map<string, WorkerLease>();
   #spawned = 0;
 
   constructor(options: PiRuntimeOptions) {
     this.#options = options;
+    this.#pool = new WorkerPool(options.locations.agentDir, () => this.#spawn(), options.log);
     this.sharing = new Terminals(options.locations.agentDir, options.safe, options.log);
     this.journal = this.sharing.guarding(piJournal(options.locations));
   }
@@ -85,88 +74,83 @@ export class PiRuntime implements Runtime {
       ].join();
     },
     list: (cwd?: string): Promise<Catalog> =>
-      this.#askOnce(async (peer) =>
-        peer.ask(workerSession, "models", { cwd, piParts: await this.#options.piParts(cwd) }),
-      ),
+      this.#askOnce({ cwd }, (lease, piParts) => lease.ask("models", { cwd, piParts })),
   };
 
   readonly accounts: Accounts = {
     signIn: (request, stepped) => {
-      const taken = this.#take();
-      const signIn = (worker: WorkerProcess): Promise<void> => {
-        worker.signInStepped = stepped;
-        return this.#explained(worker, worker.peer.ask(workerSession, "sign-in", request));
+      const taken = this.#pool.leaseWhole();
+      const signIn = (lease: WorkerLease): Promise<void> => {
+        lease.signInStepped = stepped;
+        return lease.ask("sign-in", request);
       };
       return {
         ended: taken.then(signIn),
-        answer: (prompt, text) =>
-          void taken.then(({ peer }) => peer.send(workerSession, "sign-in-answer", { prompt, text })),
-        cancel: () => void taken.then((worker) => worker.kill()),
+        answer: (prompt, text) => void taken.then((lease) => lease.send("sign-in-answer", { prompt, text })),
+        cancel: () => void taken.then((lease) => lease.release()),
       };
     },
-    signOut: (provider) => this.#askOnce((peer) => peer.ask(workerSession, "sign-out", { provider })),
+    signOut: (provider) => this.#askOnce({}, (lease) => lease.ask("sign-out", { provider })),
   };
 
   commands(cwd: string): Promise<SlashCommand[]> {
-    return this.#askOnce(async (peer) =>
-      peer.ask(workerSession, "commands", { cwd, piParts: await this.#options.piParts(cwd) }),
-    );
+    return this.#askOnce({ cwd }, (lease, piParts) => lease.ask("commands", { cwd, piParts }));
   }
 
   complete(request: Completion): Promise<string> {
-    return this.#askOnce(async (peer) =>
-      peer.ask(workerSession, "complete", { ...request, piParts: await this.#options.piParts() }),
-    );
+    return this.#askOnce({}, (lease, piParts) => lease.ask("complete", { ...request, piParts }));
   }
 
   readonly answerSideQuestion = (question: SideQuestion): Promise<string> =>
-    this.#askOnce((peer) => this.#askSideQuestion(peer, question), SIDE_QUESTION_DEADLINE_MS);
+    this.#askOnce(question, (lease) => this.#askSideQuestion(lease, question), SIDE_QUESTION_DEADLINE_MS);
 
   keepSpare(): void {
-    this.#spareWorker.send({ type: "host-started" });
+    this.#pool.spareWorker.send({ type: "host-started" });
   }
 
   expectLaunch(soon: boolean): void {
-    this.#spareWorker.send({ type: "launch-expected", soon });
+    this.#pool.spareWorker.send({ type: "launch-expected", soon });
   }
 
   launch(listener: SessionListener): RuntimeSession {
-    const { priority } = listener;
-    const taking = priority === "normal" || this.#spare ? this.#take() : this.#spawnInTurn();
-    const logError = (message: string, error: unknown): void => this.#options.log.error(message, { error });
-    const taken = taking.then((found) => lowerPriority(found.pid, priority, logError).then(() => found));
-    this.#spareWorker.send({ type: "launched" });
-    let worker: WorkerProcess | undefined;
+    // Pi loads while the kits are asked for their additions.
+    if (listener.priority === "normal") this.#pool.standBy();
+    let lease: WorkerLease | undefined;
     let killed = false;
     let prepared: SessionTarget | undefined;
     return {
       prepare: async (target) => {
-        worker = await taken;
-        if (killed) return;
-        worker.listener = listener;
-        await this.#explained(worker, worker.peer.ask(workerSession, "prepare", target));
+        const work = { cwd: target.cwd, journal: target.journal, ...target.kitAdditions };
+        // The user may have added an extension since the last turn.
+        if (lease?.isShared && !this.#pool.mayShare(work)) {
+          await lease.ask("close", {});
+          await lease.release();
+          lease = undefined;
+        }
+        if (!lease && !killed) {
+          const leasing = this.#pool.lease(work, listener.priority);
+          this.#pool.spareWorker.send({ type: "launched" });
+          lease = await leasing;
+        }
+        if (killed || !lease) return lease?.release();
+        lease.listener = listener;
+        await lease.ask("prepare", target);
         prepared = target;
-        this.#noteWriter(target.journal, worker);
+        this.#noteWriter(target.journal, lease);
       },
-      run: (prompt) => worker?.peer.send(workerSession, "run", { prompt }),
-      steer: (turn, prompt) => worker?.peer.send(workerSession, "steer", { turn, prompt }),
-      stop: () => worker?.peer.send(workerSession, "stop", {}),
-      answer: (question, answer) => worker?.peer.send(workerSession, "answer", { question, answer }),
-      rename: async (title) => worker?.peer.ask(workerSession, "rename", { title }),
-      addNotice: async (text) => worker?.peer.ask(workerSession, "add-notice", { text }),
+      run: (prompt) => lease?.send("run", { prompt }),
+      steer: (turn, prompt) => lease?.send("steer", { turn, prompt }),
+      stop: () => lease?.send("stop", {}),
+      answer: (question, answer) => lease?.send("answer", { question, answer }),
+      rename: async (title) => lease?.ask("rename", { title }),
+      addNotice: async (text) => lease?.ask("add-notice", { text }),
       answerSideQuestion: (text) =>
-        worker &&
-        prepared &&
-        this.#explained(
-          worker,
-          this.#askSideQuestion(worker.peer, { journal: prepared.journal, cwd: prepared.cwd, text }),
-        ),
-      processes: () => worker?.processes,
-      close: async () => worker?.peer.ask(workerSession, "close", {}),
+        lease && prepared && this.#askSideQuestion(lease, { journal: prepared.journal, cwd: prepared.cwd, text }),
+      processes: () => lease?.processes,
+      close: async () => lease?.ask("close", {}),
       async kill() {
         killed = true;
-        if (worker) await worker.kill();
-        else void taken.then((late) => late.kill());
+        await lease?.release();
       },
     };
   }
@@ -197,9 +181,9 @@ export class PiRuntime implements Runtime {
     return [...findings, { subject: "Models", level: "fault", text: "none is set up", remedy }];
   }
 
-  async #askSideQuestion(peer: Peer, question: SideQuestion): Promise<string> {
+  async #askSideQuestion(lease: WorkerLease, question: SideQuestion): Promise<string> {
     const piParts = await this.#options.piParts(question.cwd);
-    const { text, failure, spent } = await peer.ask(workerSession, "side-question", { ...question, piParts });
+    const { text, failure, spent } = await lease.ask("side-question", { ...question, piParts });
     if (spent)
       await this.#addUsage(question.journal, spent).catch((error: unknown) =>
         this.#options.log.error("The cost of a side question could not be stored", { error }),
@@ -210,55 +194,29 @@ export class PiRuntime implements Runtime {
 
   /** A session has one writer, which may have opened it since the question was asked. */
   async #addUsage(journal: string, spent: SideUsage): Promise<void> {
-    const [terminal, worker] = [this.sharing.owner(journal), this.#writers.get(journal)];
+    const [terminal, lease] = [this.sharing.owner(journal), this.#writers.get(journal)];
     if (terminal) await (await terminal.reach()).ask(sharedSession, "add-usage", { journal, spent });
-    else if (worker) await worker.peer.ask(workerSession, "add-usage", { journal, spent });
+    else if (lease) await lease.ask("add-usage", { journal, spent });
     else addUsage(journal, spent);
   }
 
-  #noteWriter(journal: string, worker: WorkerProcess): void {
-    if (this.#writers.get(journal) === worker) return;
-    this.#writers.set(journal, worker);
-    void worker.exited.then(() => this.#writers.get(journal) === worker && this.#writers.delete(journal));
+  #noteWriter(journal: string, lease: WorkerLease): void {
+    if (this.#writers.get(journal) === lease) return;
+    this.#writers.set(journal, lease);
+    void lease.ended.then(() => this.#writers.get(journal) === lease && this.#writers.delete(journal));
   }
 
-  /** Such a question loads the user's extensions, so that process cannot go on to serve a thread. */
-  async #askOnce<Reply>(ask: (peer: Peer) => Promise<Reply>, deadlineMs = LIST_DEADLINE_MS): Promise<Reply> {
-    const worker = await this.#take();
+  async #askOnce<Reply>(
+    work: PiWork,
+    ask: (lease: WorkerLease, piParts: KitAdditions["piParts"]) => Promise<Reply>,
+    deadlineMs = LIST_DEADLINE_MS,
+  ): Promise<Reply> {
+    const piParts = await this.#options.piParts(work.cwd);
+    const lease = await this.#pool.lease({ ...work, piParts });
     const deadline = sleep(deadlineMs, undefined, { ref: false }).then(() =>
       Promise.reject(new Error(`Pi did not answer within ${deadlineMs / 1000} seconds.`)),
     );
-    return Promise.race([this.#explained(worker, ask(worker.peer)), deadline]).finally(() => worker.kill());
-  }
-
-  /** A broken link says little; the way the process ended says more. */
-  async #explained<Reply>(worker: WorkerProcess, asked: Promise<Reply>): Promise<Reply> {
-    try {
-      return await asked;
-    } catch (error) {
-      throw isDisconnected(error) ? new Error(await worker.exited) : error;
-    }
-  }
-
-  async #take(): Promise<WorkerProcess> {
-    const waiting = this.#spare;
-    this.#spare = undefined;
-    this.#spareWorker.send({ type: "taken" });
-    const spare = await waiting;
-    return spare?.alive ? spare : this.#spawn();
-  }
-
-  /** Thirty sub-agents loading Pi at once would leave the host no share of the processor. */
-  #spawnInTurn(): Promise<WorkerProcess> {
-    return new Promise((resolve) => {
-      const giveWay = this.#loading.request(() => {
-        const spawned = this.#spawn();
-        resolve(spawned);
-        void Promise.allSettled([spawned.then(({ peer }) => peer.ask(workerSession, "loaded", {}))]).then(() =>
-          giveWay(),
-        );
-      });
-    });
+    return Promise.race([ask(lease, piParts), deadline]).finally(() => lease.release());
   }
 
   async #spawn(): Promise<WorkerProcess> {

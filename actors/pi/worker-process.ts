@@ -3,18 +3,18 @@ import { once } from "node:events";
 import type { Duplex } from "node:stream";
 import type { Peer } from "../../machines/protocol/actor.ts";
 import { messageOf } from "../../machines/protocol/refusal.ts";
-import { workerOwner } from "../../machines/protocol/runtime.ts";
-import type { SignInStep } from "../../machines/protocol/sign-in.ts";
+import { SOLE_LEASE, workerOwner, workerProcess } from "../../machines/protocol/runtime.ts";
 import type { BrokenPart } from "../../machines/protocol/tools.ts";
 import { pair } from "../../transports/pair.ts";
-import { type Directory, nobodyAt, serve } from "../../transports/served.ts";
+import { splitPrefix } from "../../transports/prefixed.ts";
+import { type Directory, nobodyAt } from "../../transports/served.ts";
 import { streamChannel } from "../../transports/stream.ts";
-import type { SessionListener } from "../host/runtime.ts";
 import type { Log } from "../system/log.ts";
 import { AS_NODE } from "../system/own-node.ts";
 import { groupRecordsVariable } from "../system/process-groups.ts";
 import { TAG_VARIABLE } from "../system/process-tags.ts";
 import { RuntimeProcesses } from "../system/runtime-processes.ts";
+import { WorkerLease } from "./worker-lease.ts";
 
 const STDERR_TAIL_LENGTH = 4000;
 
@@ -31,13 +31,15 @@ export interface WorkerLaunch {
 export class WorkerProcess {
   readonly peer: Peer;
   readonly processes: RuntimeProcesses;
-  /** Set by whoever takes the worker into use. */
-  listener: SessionListener | undefined;
-  /** Set for a worker that signs in. What it prints may hold a secret, so none of it is logged. */
-  signInStepped: ((step: SignInStep) => void) | undefined;
+  readonly tag: string;
+  readonly partBroke: WorkerLaunch["partBroke"];
+  /** Set once a released session has left work behind. The worker then gets no new sessions. */
+  isRetired = false;
   /** Resolves, with the reason, once the process is gone. */
   readonly exited: Promise<string>;
   readonly #child: ChildProcess;
+  readonly #leases = new Map<string, WorkerLease>();
+  #leased = 0;
   #fault: string | undefined;
 
   constructor({ args, env, tag, log, kits, partBroke }: WorkerLaunch) {
@@ -49,19 +51,19 @@ export class WorkerProcess {
       detached: true,
     });
     this.#child = child;
+    this.tag = tag;
+    this.partBroke = partBroke;
     this.processes = new RuntimeProcesses(tag, child.pid);
     let stderr = "";
     child.stderr
       ?.setEncoding("utf8")
       .on("data", (text: string) => (stderr = (stderr + text).slice(-STDERR_TAIL_LENGTH)));
-    for (const output of [child.stdout, child.stderr]) {
-      output
-        ?.setEncoding("utf8")
-        .on(
-          "data",
-          (text: string) => this.signInStepped ?? log.info(text.slice(-STDERR_TAIL_LENGTH), { worker: child.pid }),
-        );
-    }
+    const logOutput = (text: string): void => {
+      // What a sign-in prints may hold a secret.
+      if (!this.#leases.get(SOLE_LEASE)?.signInStepped)
+        log.info(text.slice(-STDERR_TAIL_LENGTH), { worker: child.pid });
+    };
+    for (const output of [child.stdout, child.stderr]) output?.setEncoding("utf8").on("data", logOutput);
 
     this.exited = once(child, "exit").then(
       ([code, signal]) => {
@@ -70,19 +72,17 @@ export class WorkerProcess {
       },
       (error: Error) => `Pi's process did not start: ${error.message}`,
     );
-    void this.exited.then((reason) => this.listener?.died(reason));
-    const owner = serve(workerOwner.protocol, {
-      report: ({ events }) => events.forEach((event) => this.listener?.report(event)),
-      gate: (request) => this.listener?.gate(request) ?? "The agent was closed.",
-      "call-tool": (request) => this.listener?.callTool(request) ?? nobodyAt(request.name),
-      "part-broke": partBroke,
-      "sign-in-stepped": ({ step }) => this.signInStepped?.(step),
-    });
+    void this.exited.then((reason) => this.#leases.forEach((lease) => lease.died(reason)));
     this.peer = pair(streamChannel(child.stdio[3] as Duplex), {
-      directory: (path) =>
-        path.startsWith("kit/") ? kits(path.slice("kit/".length)) : path === workerOwner.path ? owner : nobodyAt(path),
-      failed: (error, to) => {
-        if (to !== workerOwner.path) return log.error("A kit's Pi part was refused", { error });
+      directory: (address) => {
+        const [id, path] = splitPrefix(address);
+        if (path.startsWith("kit/")) return kits(path.slice("kit/".length));
+        return (path === workerOwner.path && this.#leases.get(id)?.owner) || nobodyAt(address);
+      },
+      failed: (error, to = "") => {
+        const [id, path] = splitPrefix(to);
+        if (path !== workerOwner.path) return log.error("A kit's Pi part was refused", { error });
+        if (!this.#leases.has(id)) return;
         // Some of its events are lost, so nothing it says can be trusted any more.
         log.error("A report from Pi's worker was refused", { error });
         this.#fault = messageOf(error);
@@ -100,10 +100,23 @@ export class WorkerProcess {
     return this.#child.exitCode === null && this.#child.signalCode === null;
   }
 
+  loaded(): Promise<void> {
+    return this.peer.ask(workerProcess, "loaded", {});
+  }
+
+  lease({ isShared }: { isShared: boolean }): WorkerLease {
+    const id = isShared ? `session-${++this.#leased}` : SOLE_LEASE;
+    const lease = new WorkerLease(this, id);
+    this.#leases.set(id, lease);
+    void lease.ended.then(() => this.#leases.delete(id));
+    if (!this.alive) void this.exited.then((reason) => lease.died(reason));
+    return lease;
+  }
+
   async kill(): Promise<void> {
-    this.listener = undefined;
-    // The sweep comes first, while the worker's children can still be identified by their parent.
-    this.processes.kill(this.alive ? this.#child.pid : undefined);
+    // The sweep comes first, while the worker's children can still be identified by their parent. In a shared worker,
+    // each lease sweeps for itself.
+    if (this.#leased === 0) this.processes.kill(this.alive ? this.#child.pid : undefined);
     this.#child.kill("SIGKILL");
     await this.exited;
   }

@@ -72,6 +72,12 @@ export type SideReply = z.infer<typeof sideReply>;
 
 const { piParts } = kitAdditions.shape;
 
+/** Each use of a Pi worker has its id before its addresses. This is the id of one that has the process to itself. */
+export const SOLE_LEASE = "sole";
+
+/** Served by a Pi worker as a whole. It answers once the process has loaded. */
+export const workerProcess = { path: "process", protocol: { messages: { loaded: repeatable("owner", {}) } } };
+
 /** Served by the worker. */
 export const workerSession = {
   path: "session",
@@ -87,9 +93,9 @@ export const workerSession = {
       rename: repeatable("owner", { title: z.string() }),
       "add-notice": repeatable("owner", { text: z.string() }),
       close: repeatable("owner", {}),
+      /** Drops a session of a shared worker. It writes nothing afterwards, even if some of its work has not ended. */
+      release: repeatable("owner", {}, z.object({ isIdle: z.boolean() })),
       models: repeatable("owner", { cwd: z.optional(z.string()), piParts }, catalog),
-      /** Answered once the process has loaded. */
-      loaded: repeatable("owner", {}),
       commands: repeatable("owner", { cwd: z.string(), piParts }, z.array(slashCommand)),
       complete: repeatable("owner", { ...completion.shape, piParts }, z.string()),
       "side-question": repeatable("owner", { ...sideQuestion.shape, piParts }, sideReply),

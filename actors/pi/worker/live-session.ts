@@ -28,10 +28,10 @@ import { Questions } from "./questions.ts";
 import type { Reporter } from "./reporter.ts";
 import { pi } from "./sdk.ts";
 import { createServices, problemsOf } from "./services.ts";
+import type { SessionEnvironment } from "./session-environment.ts";
 import { SessionFile } from "./session-file.ts";
 import { ItemStream } from "./stream.ts";
 import { askForTrust, storedTrust } from "./trust.ts";
-import { applyVariables } from "./variables.ts";
 
 interface Opened {
   readonly session: AgentSession;
@@ -45,9 +45,7 @@ type FromKits = (target: SessionTarget, modes: Modes) => InlineExtension[];
 
 const SHUTDOWN_DEADLINE_MS = 1500;
 
-export const WORKER_TAG = process.env[TAG_VARIABLE] ?? "";
-
-/** The one Pi session of a worker process. */
+/** The Pi session of one thread. */
 export class LiveSession {
   readonly questions: Questions;
   readonly turn = createActorWith(piTurnMachine, {
@@ -56,17 +54,20 @@ export class LiveSession {
     reportTurnStarted: (turn) => this.#reporter.report({ type: "turn-started", turn }),
     reportTurnEnded: ({ turn, stopped }) => this.#endTurn(turn, stopped),
   }).start();
-  /** The thread that this process serves. */
+  /** The thread that it serves. */
   target: SessionTarget | undefined;
   readonly #reporter: Reporter;
+  readonly #environment: SessionEnvironment;
   readonly #fromKits: FromKits;
   readonly #stream: ItemStream;
   readonly #prompter = new Prompter();
   #opened: Opened | undefined;
   #outcome: Outcome = { kind: "completed" };
   #trustPutOff = false;
+  #isReleased = false;
 
-  constructor(reporter: Reporter, fromKits: FromKits) {
+  constructor(reporter: Reporter, environment: SessionEnvironment, fromKits: FromKits) {
+    this.#environment = environment;
     this.#fromKits = fromKits;
     this.#reporter = reporter;
     this.#stream = new ItemStream(reporter);
@@ -92,8 +93,7 @@ export class LiveSession {
     if (this.#opened?.basis === basis && !this.#opened.file.stale && modelOf(this.#opened.session)) return;
     await this.close("resume");
 
-    process.chdir(target.cwd);
-    applyVariables(target.kitAdditions.variables);
+    this.#environment.enter(target.cwd, target.kitAdditions.variables);
     const modes = new Modes();
     const services = await createServices(
       target.cwd,
@@ -104,6 +104,7 @@ export class LiveSession {
     );
     const blocked = new BlockedCalls();
     const file = new SessionFile(target.journal, target.cwd, {
+      isReleased: () => this.#isReleased,
       inTurn: () => this.turn.getSnapshot().matches("busy"),
       beforeWrite: (entry) => {
         this.#prompter.tag(entry, this.turn.getSnapshot().context.turn);
@@ -119,6 +120,7 @@ export class LiveSession {
       services,
       sessionManager: file.manager,
     });
+    if (this.#isReleased) return session.dispose();
     this.#opened = { session, file, modes, basis };
     for (const problem of problemsOf(services)) this.#reporter.notice("warning", problem);
     if (modelFallbackMessage?.includes("Could not restore")) this.#reporter.notice("warning", modelFallbackMessage);
@@ -177,6 +179,18 @@ export class LiveSession {
     await session.modelRuntime.settleCredentialWrites();
   }
 
+  /** Does for a session of a shared worker what the end of its process would do. Tells whether all its work has ended. */
+  release(): Promise<boolean> {
+    this.#isReleased = true;
+    this.turn.stop();
+    this.#abort();
+    const closed = this.close("quit").then(
+      () => true,
+      () => false,
+    );
+    return Promise.race([closed, sleep(2 * SHUTDOWN_DEADLINE_MS, false)]);
+  }
+
   async #trust(target: SessionTarget): Promise<boolean> {
     let trusted = storedTrust(target.cwd);
     if (trusted === undefined && target.unattended) {
@@ -195,7 +209,7 @@ export class LiveSession {
     // Pi's events must not reach the turn's actor from inside its own action.
     await Promise.resolve();
     try {
-      if (!this.#opened) throw new Error("The session is not open.");
+      if (!this.#opened || this.#isReleased) throw new Error("The session is not open.");
       const { session, modes } = this.#opened;
       if (prompt.mode !== undefined) modes.choose(session, prompt.mode);
       modes.bus.emit("tau:access", prompt.access);
@@ -238,7 +252,7 @@ export class LiveSession {
     } else if (event.type === "tool_execution_start") {
       this.#tagProcesses();
     } else if (event.type === "turn_end") {
-      process.env[TAG_VARIABLE] = WORKER_TAG;
+      this.#environment.env[TAG_VARIABLE] = this.#environment.tag;
     }
   }
 
@@ -252,18 +266,18 @@ export class LiveSession {
 
   /** Whatever a tool starts inherits this, so a stop finds it even after it has left its process group. */
   #tagProcesses(): void {
-    process.env[TAG_VARIABLE] = this.#turnTag();
+    this.#environment.env[TAG_VARIABLE] = this.#turnTag();
   }
 
   #turnTag(turn = this.turn.getSnapshot().context.turn): string {
-    return `${WORKER_TAG}${encodeURIComponent(turn)}/`;
+    return `${this.#environment.tag}${encodeURIComponent(turn)}/`;
   }
 
   #endTurn(turn: string, stopped: boolean): void {
     const outcome: Outcome = stopped ? { kind: "stopped" } : this.#outcome;
     this.#outcome = { kind: "completed" };
     if (this.#opened) this.#prompter.takeBack(this.#opened.session);
-    process.env[TAG_VARIABLE] = WORKER_TAG;
+    this.#environment.env[TAG_VARIABLE] = this.#environment.tag;
     if (stopped) killTagged(this.#turnTag(turn));
     this.#reportModel();
     if (this.#opened?.file.stale) this.#reporter.report({ type: "branch-changed" });

@@ -4,6 +4,9 @@ import { clip, MAX_INPUT_LENGTH } from "../../../machines/protocol/transcript.ts
 /** A page draws growing text no more often, and each report costs the worker, the host and every client. */
 const TEXT_INTERVAL_MS = 32;
 
+/** Counted for the whole process, in which one thread may have several sessions in turn. */
+let notices = 0;
+
 /**
  * Gathers the events of one turn of the event loop, joining consecutive pieces of the same text. Text that closely
  * follows a report waits for more, unless another event comes.
@@ -11,7 +14,6 @@ const TEXT_INTERVAL_MS = 32;
 export class Reporter {
   readonly #send: (events: RuntimeEvent[]) => void;
   #events: RuntimeEvent[] = [];
-  #notices = 0;
   #immediate: NodeJS.Immediate | undefined;
   #interval: NodeJS.Timeout | undefined;
 
@@ -28,7 +30,7 @@ export class Reporter {
 
   /** A line for the transcript that is not stored in the session. */
   notice(level: "info" | "warning" | "error", text: string): void {
-    const id = `note-${process.pid}-${++this.#notices}`;
+    const id = `note-${process.pid}-${++notices}`;
     this.report({
       type: "item-added",
       item: { kind: "notice", id, at: Date.now(), level, text: clip(text, MAX_INPUT_LENGTH) },

@@ -94,7 +94,7 @@ async function trialSession(
   cwd: string | undefined,
   fromKits: readonly InlineExtension[],
   modes = new Modes(),
-): Promise<{ services: AgentSessionServices; session: AgentSession }> {
+): Promise<{ services: AgentSessionServices; session: AgentSession } & Disposable> {
   const services = await createServices(
     cwd ?? pi.getAgentDir(),
     cwd !== undefined && storedTrust(cwd) === true,
@@ -105,11 +105,12 @@ async function trialSession(
     services,
     sessionManager: pi.SessionManager.inMemory(services.cwd),
   });
-  return { services, session };
+  return { services, session, [Symbol.dispose]: () => session.dispose() };
 }
 
 export async function listCommands(cwd: string, fromKits: readonly InlineExtension[]): Promise<SlashCommand[]> {
-  const { session } = await trialSession(cwd, fromKits);
+  using trial = await trialSession(cwd, fromKits);
+  const { session } = trial;
   const from = (
     source: SlashCommand["source"],
     all: readonly { name: string; description?: string }[],
@@ -148,7 +149,8 @@ function providersOf({ modelRuntime }: AgentSessionServices): Provider[] {
 
 export async function listModels(cwd: string | undefined, fromKits: readonly InlineExtension[]): Promise<Catalog> {
   const modes = new Modes();
-  const { services, session } = await trialSession(cwd, fromKits, modes);
+  using trial = await trialSession(cwd, fromKits, modes);
+  const { services, session } = trial;
   const models = (await services.modelRuntime.getAvailable()).map(
     ({ provider, id, name, contextWindow, reasoning, thinkingLevelMap, input, cost, releasedAt }: PiModel) => ({
       key: `${provider}/${id}`,
@@ -194,7 +196,7 @@ export async function complete(
     { systemPrompt: system, messages },
     { maxTokens },
   );
-  // This process is killed next, and a refreshed sign-in must not go with it.
+  // This process may be killed next, and a refreshed sign-in must not go with it.
   await modelRuntime.settleCredentialWrites();
   if (errorMessage)
     throw new Refusal("failed", withoutSecrets(errorMessage, [(await modelRuntime.getAuth(model))?.auth.apiKey]));

@@ -7,6 +7,8 @@ import { blocksOf, type Entry, linkedEntries, readHeader } from "../journal/entr
 import { pi } from "./sdk.ts";
 
 export interface SessionFileHooks {
+  /** Whether the host has let go of the session, which may have another writer by now. */
+  readonly isReleased: () => boolean;
   /** Whether a turn is open. Outside one, another program's writes win. */
   readonly inTurn: () => boolean;
   readonly beforeWrite: (entry: Entry) => void;
@@ -65,7 +67,7 @@ export class SessionFile {
       loadEntries(path),
     ]) as SessionManager;
     this.manager._persist = (entry): void => {
-      if (this.stale && !hooks.inTurn()) return;
+      if (hooks.isReleased() || (this.stale && !hooks.inTurn())) return;
       refuseIfClaimed(claimsFolder(pi.getAgentDir()), path);
       this.#overwritten ||= this.stale;
       hooks.beforeWrite(entry as Entry);

@@ -25,6 +25,7 @@ export async function answerSideQuestion(
   open?: AgentSession,
 ): Promise<SideReply> {
   const session = open ?? (await copyOf(question, fromKits()));
+  using _copy = open ? undefined : { [Symbol.dispose]: () => session.dispose() };
   const model = session.model as PiModel | undefined;
   const { modelRuntime, extensionRunner, agent } = session;
   if (!model) throw new Refusal("failed", "The thread has no model. Add a provider under Settings → Providers.");
