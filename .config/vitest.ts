@@ -1,7 +1,20 @@
 import { defineConfig } from "vitest/config";
+import { BaseSequencer, type TestSpecification } from "vitest/node";
 import { alias, inRoot } from "./paths.ts";
 
+/** Vitest starts with the largest files, but these take longest. Started last, they would leave a core idle. */
+const SLOW_FILES = /fresh-clone|package\.test|system\/agents\/|runtimes\.test|setups\/mcp|simulation\/|crashes\.test/;
+
+class SlowFilesFirst extends BaseSequencer {
+  override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
+    const isSlow = ({ moduleId }: TestSpecification): number => Number(SLOW_FILES.test(moduleId));
+    return (await super.sort(files)).toSorted((a, b) => isSlow(b) - isSlow(a));
+  }
+}
+
 const built = {
+  // These tests keep their state in other processes, so a worker need not load Playwright again for each file.
+  isolate: false,
   globalSetup: inRoot("tests/support/build-first.ts"),
   testTimeout: 120_000,
   hookTimeout: 120_000,
@@ -15,6 +28,7 @@ export default defineConfig({
   test: {
     // Journeys spend part of their time waiting, so a third worker keeps two cores busy.
     maxWorkers: 3,
+    sequence: { sequencer: SlowFilesFirst },
     projects: [
       {
         extends: true,

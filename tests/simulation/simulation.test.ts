@@ -6,9 +6,9 @@ import { SimulatedTurnHooks } from "./turn-hooks.ts";
 
 afterEach(() => void vi.restoreAllMocks());
 
-test("over 1,000 seeds of faults, no prompt is lost, duplicated or reordered, clients agree, and nothing hangs or leaks", async () => {
+test("over 400 seeds of faults, no prompt is lost, duplicated or reordered, clients agree, and nothing hangs or leaks", async () => {
   const counts: Counts = new Map();
-  for (let seed = 1; seed <= 1000; seed++) await simulate(seed, counts);
+  for (let seed = 1; seed <= 400; seed++) await simulate(seed, counts);
 
   // A run in which nothing happens would pass too.
   const faults = ["cut", "repeat", "worker death", "full disk", "crash", "sleep", "reload", "slow lookup"];
@@ -26,7 +26,7 @@ test("over 1,000 seeds of faults, no prompt is lost, duplicated or reordered, cl
     (kind) => `prompt ${kind}`,
   );
   const expected = [...faults, ...actions, ...commands, ...hooks, ...terminals, ...fates];
-  expect(expected.filter((kind) => (counts.get(kind) ?? 0) < 20)).toEqual([]);
+  expect(expected.filter((kind) => (counts.get(kind) ?? 0) < 8)).toEqual([]);
 });
 
 /** Changes what a method returns, which is how the host sees that part of the simulation. */

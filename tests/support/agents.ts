@@ -205,6 +205,8 @@ export const openCode: Agent = {
     Object.assign(box.env, {
       TAU_OPENCODE_COMMAND: installed(`opencode-${PLATFORM}/bin/opencode`),
       OPENCODE_CONFIG_CONTENT: JSON.stringify(config),
+      // A program that runs for seconds starts a third faster without the optimizing compiler.
+      BUN_JSC_useDFGJIT: "0",
       // It would fetch its plugin package.
       npm_config_offline: "true",
       ...Object.fromEntries(
