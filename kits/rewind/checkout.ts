@@ -6,6 +6,7 @@ import pLimit from "p-limit";
 import { Refusal } from "tau/kit";
 import type { Repository } from "tau/kit/git";
 import type { Git } from "tau/kit/host";
+import { linkPacks, releaseDeletedPacks } from "./linked-packs.ts";
 import { type Change, Objects } from "./objects.ts";
 
 export const MAX_FILE_MB = 10;
@@ -87,7 +88,9 @@ export class Checkout {
     if (!existsSync(this.objects.root)) return;
     if (existsSync(join(this.root, ".git"))) await this.snapshot();
     else await this.#dropIndex();
-    await this.objects.keepOnly(oids, "now");
+    await this.objects.referTo(oids);
+    await releaseDeletedPacks(this.objects);
+    await this.objects.collectGarbage("now");
   }
 
   async #dropIndex(): Promise<void> {
@@ -124,15 +127,45 @@ export class Checkout {
       // One of them may come back while it is still tracked and ignored.
       this.#projectIndexStamp = undefined;
     }
-    const isMany = fitting.length > PACK_FILES;
-    for (let from = 0; isMany && from < fitting.length; from += PACK_FILES)
-      await this.#packSeparately(fitting.slice(from, from + PACK_FILES));
-    if (fitting.length > 0) await this.#addFiles(fitting, !isMany && fitting.length > FEW_FILES);
+    const toCopy = await this.#addCommittedFiles(fitting);
+    const isMany = toCopy.length > PACK_FILES;
+    for (let from = 0; isMany && from < toCopy.length; from += PACK_FILES)
+      await this.#packSeparately(toCopy.slice(from, from + PACK_FILES));
+    if (toCopy.length > 0) await this.#addFiles(toCopy, !isMany && toCopy.length > FEW_FILES);
     if (dropped.length + fitting.length > 0 || !this.#tree) {
       const write = ["-c", "core.fsyncMethod=batch", "write-tree"];
       this.#tree = (await objects.run(write, { root, deadlineMs: WRITE_DEADLINE_MS })).text.trim();
     }
     return { tree: this.#tree, at, apart, ignored };
+  }
+
+  /**
+   * In a first snapshot, adds the files whose exact bytes are in the project's packs, and returns the others. Each file is
+   * hashed, since the project's index says nothing certain about a file that a filter has converted.
+   */
+  async #addCommittedFiles(paths: readonly string[]): Promise<readonly string[]> {
+    const { root, objects } = this;
+    const index = join(objects.root, "index");
+    // On Windows, Git could not delete a pack while Tau reads it.
+    if (paths.length <= FEW_FILES || existsSync(index) || process.platform === "win32") return paths;
+    const about = ["rev-parse", "--show-object-format", "--path-format=absolute", "--git-path", "objects/pack"];
+    const [format, ...packs] = (await this.project.runWithoutHooks(about)).line.split("\n");
+    if (format !== "sha1" || !(await linkPacks(objects, packs.join("\n")))) return paths;
+
+    // It names objects that are not stored, so it becomes the index only once they are taken out.
+    const draft = join(objects.root, "index-draft");
+    await rm(draft, { force: true });
+    const options = { root, env: { GIT_INDEX_FILE: draft }, deadlineMs: WRITE_DEADLINE_MS };
+    const update = (flags: string[], input: readonly string[]): Promise<unknown> =>
+      objects.run(["update-index", ...flags, "-z", "--stdin"], { ...options, input });
+    await update(["--add", "--remove", "--replace", "--info-only"], paths);
+    const { entries } = await objects.run(["ls-files", "-z", "--stage"], options);
+    const oids = entries.map((entry) => `${entry.split(" ", 2)[1]}\n`).join("");
+    const found = (await objects.run(["cat-file", "--batch-check=-", "--buffer"], { input: oids })).text.split("\n");
+    const missing = entries.flatMap((entry, at) => (found[at] === "-" ? [] : entry.slice(entry.indexOf("\t") + 1)));
+    if (missing.length > 0) await update(["--force-remove"], missing);
+    if (existsSync(draft)) await rename(draft, index);
+    return missing;
   }
 
   /** Stores the files' contents only. In an empty store, since each pack and index entry that is there slows Git down. */

@@ -26,9 +26,13 @@ const SETTINGS = [
   "index.version=4",
   "index.skipHash=true",
   "gc.autoDetach=false",
+  // These would take in the project's whole history, which is in the linked packs.
+  "gc.writeCommitGraph=false",
+  "repack.writeBitmaps=false",
+  "repack.packKeptObjects=false",
 ].flatMap((setting) => ["-c", setting]);
 
-/** A Git repository of Tau's own. It borrows nothing from the project's, so no `git gc` there can take from it. */
+/** A Git repository of Tau's own. It has its own name for every file that it needs, so no `git gc` in the project can take from it. */
 export class Objects extends Repository {
   async create(): Promise<void> {
     // Only this host uses it, so these are what a crash left.
@@ -114,12 +118,16 @@ export class Objects extends Repository {
     }
   }
 
-  /** Drops every object that neither these nor the index refer to, unless it is newer than `grace`. */
-  async keepOnly(oids: readonly string[], grace = "1.day.ago"): Promise<void> {
+  /** Makes these the store's only references. */
+  async referTo(oids: readonly string[]): Promise<void> {
     const refs = join(this.root, "packed-refs");
     const lines = [...new Set(oids)].toSorted().map((oid) => `${oid} refs/kept/${oid}\n`);
     await writeFile(`${refs}.part`, lines.join(""));
     await rename(`${refs}.part`, refs);
+  }
+
+  /** Drops every object that neither the references nor the index lead to, unless it is newer than `grace`. */
+  async collectGarbage(grace = "1.day.ago"): Promise<void> {
     await this.run(["-c", "pack.threads=1", "gc", "--quiet", `--prune=${grace}`], { deadlineMs: 600_000 });
   }
 }

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import type { GitContext } from "tau/kit/git";
 import { statsOf } from "./checkout.ts";
 import type { Checkouts } from "./checkouts.ts";
+import { releaseDeletedPacks } from "./linked-packs.ts";
 import type { Recorder } from "./recorder.ts";
 import { type Records, repositoriesOf } from "./records.ts";
 
@@ -91,13 +92,18 @@ export async function pruneStores(records: Records, recorder: Recorder, checkout
     renameSync(folder, gone);
     await rm(gone, { recursive: true, force: true });
   }
-  for (const [root, own] of byRoot) {
-    const { objects } = checkouts.at(root);
+  for (const root of byRoot.keys()) {
+    const { objects, alone } = checkouts.at(root);
     const marker = join(objects.root, "pruned");
     const last = await statsOf(marker);
     if (last && Date.now() - last.mtimeMs < DAY_MS) continue;
     if (!existsSync(objects.root)) continue;
     await writeFile(marker, "-");
-    if (last) await objects.keepOnly(own);
+    if (!last) continue;
+    await alone(async () => {
+      await objects.referTo(neededObjects(records).get(root) ?? []);
+      if (!records.running.some((turn) => turn.root === root)) await releaseDeletedPacks(objects);
+    });
+    await objects.collectGarbage();
   }
 }

@@ -114,6 +114,39 @@ test("checkpoints survive the loss of the project's objects and their own prunin
   ]);
 });
 
+test("what the project has packed is not copied, and comes back byte for byte after the project has lost it", async () => {
+  const files = "for n in $(seq 60); do head -c 20000 /dev/urandom > file$n; done";
+  const converted = "echo 'crlf text eol=crlf' > .gitattributes; printf 'a\\r\\n' > crlf; ln -s crlf link";
+  const { root, sh, turn, records, recorder, checkouts, checkout, listing } = await project(
+    `echo .state > .git/info/exclude; echo old secret > gone; ${COMMIT}; rm gone; ${files}; ${converted}; ${COMMIT}; git gc -q; echo edited > file1`,
+  );
+  const { objects } = checkout;
+  const copiedKb = () =>
+    Number(sh(`find ${objects.root}/objects -type f -links 1 -printf '%s\\n' | awk '{n+=$1} END {print n/1000}'`));
+  const prune = async () => {
+    await pruneStores(records, recorder, checkouts);
+    utimesSync(join(objects.root, "pruned"), 0, 0);
+    await pruneStores(records, recorder, checkouts);
+  };
+  const original = listing();
+  const secret = sh("git rev-parse HEAD~:gone").trim();
+  const { before, after } = await turn("rm file* crlf link .gitattributes");
+  await prune();
+  expect(copiedKb()).toBeLessThan(50);
+
+  sh(`git checkout -q --orphan new; git checkout -q main -- .; ${COMMIT}; git branch -qD main; git rm -qr .`);
+  sh("git reflog expire --expire=now --all; git gc -q --prune=now");
+  await prune();
+  expect(copiedKb()).toBeLessThan(50);
+  await expect(objects.read([secret]).next()).rejects.toThrow(/missing/);
+
+  sh("rm -rf .git; git init -q");
+  await prune();
+  expect(sh(`ls ${objects.root}/objects/pack`)).not.toContain("linked");
+  await objects.writeInto(root, await objects.diffTrees(after!, before!));
+  expect(listing()).toBe(original);
+});
+
 test("a checkpoint that fails says why, and the next one works", async () => {
   const { sh, turn, checkout } = await project("touch a");
   await turn("true");
