@@ -100,7 +100,9 @@ journey(
     await tau.says("No model is set up yet");
     box.write(join(box.agentDir, "models.json"), models.toString().padEnd(2 ** 24 + 1));
     await tau.button("Try again").click();
-    await tau.says("models.json must be a file of at most 16 MB.");
+    // The list of models reports this too, and may do so before the turn has failed.
+    const failure = tau.page.locator(".callout", { has: tau.button("Try again") });
+    await failure.getByText("models.json must be a file of at most 16 MB.").waitFor();
     box.write(join(box.agentDir, "models.json"), models);
     await tau.button("Try again").click();
     await tau.shows("You said: Anyone there?");
