@@ -34,7 +34,9 @@ export class WorkerLease {
     this.isShared = id !== SOLE_LEASE;
     this.#worker = worker;
     this.#peer = prefixed(worker.peer, id);
-    this.processes = this.isShared ? new RuntimeProcesses(`${worker.tag}${id}/`, worker.pid) : worker.processes;
+    this.processes = this.isShared
+      ? new RuntimeProcesses(`${worker.tag}${id}/`, worker.pid, { isShared: true })
+      : worker.processes;
     ({ promise: this.ended, resolve: this.#end } = Promise.withResolvers<string>());
     this.owner = serve(workerOwner.protocol, {
       report: ({ events }) => events.forEach((event) => this.listener?.report(event)),

@@ -12,7 +12,7 @@ import { streamChannel } from "../../transports/stream.ts";
 import type { Log } from "../system/log.ts";
 import { AS_NODE } from "../system/own-node.ts";
 import { groupRecordsVariable } from "../system/process-groups.ts";
-import { TAG_VARIABLE } from "../system/process-tags.ts";
+import { killTagged, TAG_VARIABLE } from "../system/process-tags.ts";
 import { RuntimeProcesses } from "../system/runtime-processes.ts";
 import { WorkerLease } from "./worker-lease.ts";
 
@@ -117,6 +117,7 @@ export class WorkerProcess {
     // The sweep comes first, while the worker's children can still be identified by their parent. In a shared worker,
     // each lease sweeps for itself.
     if (this.#leased === 0) this.processes.kill(this.alive ? this.#child.pid : undefined);
+    else killTagged(this.tag, undefined, (found) => found.flatMap(({ pid, tag }) => (tag === this.tag ? pid : [])));
     this.#child.kill("SIGKILL");
     await this.exited;
   }

@@ -65,10 +65,11 @@ export class RuntimeProcesses {
   /** During a turn, the process ids that were in use before it. */
   #beforeTurn: ReadonlySet<number> | undefined;
 
-  constructor(tag: string, worker = 0) {
+  /** With `isShared`, other runtimes are in the same worker, whose own group then has another tag. */
+  constructor(tag: string, worker = 0, { isShared = false } = {}) {
     this.tag = tag;
     this.#worker = worker;
-    recordGroup(worker, tag);
+    if (!isShared) recordGroup(worker, tag);
   }
 
   beginTurn(owner: Owner): void {

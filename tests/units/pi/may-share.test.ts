@@ -13,14 +13,17 @@ function sharesWith(files: Record<string, string>, work: PiWork = {}) {
   return mayShare(join(root, "agent"), { cwd: join(root, "project"), journal: join(root, "journal"), ...work });
 }
 
-test.runIf(process.platform === "linux")("a thread with skills, bundled kits and Tau's own variables shares a worker", () => {
-  const files = {
-    "agent/settings.json": '\uFEFF{ "packages": [] }\r\n',
-    "agent/auth.json": '{ "key": "secret!" }',
-    "project/.pi/skills/tidy/SKILL.md": "",
-  };
-  expect(sharesWith(files, { piParts: [{ id: "plan" }], variables: { TAU_PORT: "4000" } })).toBe(true);
-});
+test.runIf(process.platform === "linux")(
+  "a thread with skills, bundled kits and Tau's own variables shares a worker",
+  () => {
+    const files = {
+      "agent/settings.json": '\uFEFF{ "packages": [] }\r\n',
+      "agent/auth.json": '{ "key": "secret!" }',
+      "project/.pi/skills/tidy/SKILL.md": "",
+    };
+    expect(sharesWith(files, { piParts: [{ id: "plan" }], variables: { TAU_PORT: "4000" } })).toBe(true);
+  },
+);
 
 test.each<[string, Record<string, string>, PiWork?]>([
   ["the user's extension", { "agent/extensions/one.ts": "" }],
