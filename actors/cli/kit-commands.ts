@@ -3,6 +3,7 @@ import { resolve } from "node:path";
 import type { Command } from "commander";
 import { readOnce } from "../../machines/client/link/watching.ts";
 import { claimsOf, FULL_TRUST } from "../../machines/kit/permissions.ts";
+import { afterSwitch, switchKeyOf } from "../../machines/kit/switch.ts";
 import type { Peer } from "../../machines/protocol/actor.ts";
 import { host } from "../../machines/protocol/host.ts";
 import { type KitInfo, type KitList, kits } from "../../machines/protocol/kits.ts";
@@ -53,13 +54,10 @@ async function offerGrant(peer: Peer, shown: KitInfo, { yes = false }): Promise<
 }
 
 async function switchKit(peer: Peer, id: string, on: boolean): Promise<void> {
-  await entryNamed(peer, id);
-  const key = "extensions.disabled";
-  const others = (resolveSetting(await readOnce(peer, settingsOf()), { key }).value as string[]).filter(
-    (other) => other !== id,
-  );
-  const value = on ? others : [...others, id];
-  await peer.ask(settingsOf(), "set", { level: "host", key, value: value.length > 0 ? value : undefined });
+  const kit = await entryNamed(peer, id);
+  const key = "manifest" in kit ? switchKeyOf(kit) : "extensions.disabled";
+  const listed = resolveSetting(await readOnce(peer, settingsOf()), { key }).value as string[];
+  await peer.ask(settingsOf(), "set", { level: "host", key, value: afterSwitch(key, listed, id, on) });
 }
 
 export function addKitCommands(program: Command, reach: () => Promise<Peer>, context: CliContext): void {

@@ -101,6 +101,7 @@ export function startKits(wiring: KitWiring): { kits: Kits; configChanged: () =>
     inspect: world.inspect,
     loadBundled: (id) => bundledPart(id, HOST_PARTS),
     disabled: () => config.settings()["extensions.disabled"],
+    enabled: () => config.settings()["extensions.enabled"],
     setDisabled: (ids) =>
       config.write(undefined, "host", { key: "extensions.disabled" }, ids.length > 0 ? ids : undefined),
     watching: () => config.watching,

@@ -22,6 +22,6 @@ export async function removeScratchFolder(store: KitHost["store"]): Promise<void
 }
 
 /** Holds a thread's screenshots and profile. A draft's id comes from a client, so it is never a path. */
-export async function folderOf(peer: Peer, thread: string): Promise<string> {
-  return join((await peer.ask(services, "folders", {})).state, "preview", hash("sha256", thread).slice(0, 32));
+export async function folderOf(peer: Peer, thread: string, kitFolder = "preview"): Promise<string> {
+  return join((await peer.ask(services, "folders", {})).state, kitFolder, hash("sha256", thread).slice(0, 32));
 }

@@ -3,7 +3,7 @@ import type { Held, Input } from "./protocol.ts";
 type Modifiers = Pick<KeyboardEvent, "altKey" | "ctrlKey" | "metaKey" | "shiftKey">;
 type Press = Modifiers & Pick<KeyboardEvent, "key" | "isComposing">;
 
-const NAMED = /^(Enter|Tab|Escape|Backspace|Delete|Home|End|Page(Up|Down)|Arrow\w+|F\d+)$/;
+const NAMED = /^(Enter|Tab|Escape|Backspace|Delete|Insert|Home|End|Page(Up|Down)|Arrow\w+|F\d+)$/;
 const EDITING_CHORD = /^[acxyz]$/i;
 
 /** The client's system may not be the host's, so its main modifier becomes the host's. */
@@ -15,13 +15,22 @@ export function heldIn({ altKey, ctrlKey, metaKey, shiftKey }: Modifiers, isMac:
   ];
 }
 
-/** The key for the page. Other chords stay Tau's, and other characters arrive as the field's text. */
-export function keyFor(press: Press, isMac: boolean): Input | undefined {
+/**
+ * The key for the page. Other characters arrive as the field's text. Other chords stay Tau's, unless the screen
+ * `takesAllChords`, which still leaves out the one that pastes.
+ */
+export function keyFor(press: Press, isMac: boolean, takesAllChords = false): Input | undefined {
   const { key, altKey, ctrlKey, metaKey } = press;
   if (press.isComposing) return undefined;
   const held = heldIn(press, isMac);
   const mod = held.includes("ControlOrMeta");
   if (NAMED.test(key)) return key === "Tab" && ctrlKey ? undefined : { type: "key", key, held };
-  if (mod && !altKey && EDITING_CHORD.test(key)) return { type: "key", key: key.toLowerCase(), held };
+  // Control and Alt together, and Option on a Mac, type characters.
+  const isChord = takesAllChords
+    ? (mod ? !altKey && !/^v$/i.test(key) : altKey && !isMac) && /^[ -~]$/.test(key)
+    : mod && !altKey && EDITING_CHORD.test(key);
+  if (isChord) return { type: "key", key: key.toLowerCase(), held };
+  if (takesAllChords && isMac && ctrlKey && /^[a-z]$/i.test(key))
+    return { type: "key", key, held: ["Control", ...held] };
   return /^[ -~]$/.test(key) && !ctrlKey && !metaKey && !altKey ? { type: "key", key, held: [] } : undefined;
 }

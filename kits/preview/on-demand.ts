@@ -15,7 +15,7 @@ interface Made<Value> {
   failure?: unknown;
 }
 
-/** The browser or a page: opened when it is wanted, and closed once nobody has held it for a while. */
+/** Something such as a browser or a page, which is opened when it is wanted, and closed once nobody has held it for a while. */
 export class OnDemand<Value> {
   readonly #actor: Actor<typeof previewBrowserMachine>;
   #made: Made<Value> | undefined;
@@ -64,7 +64,7 @@ export class OnDemand<Value> {
     const made = this.#made;
     await waitFor(this.#actor, (now) => !now.matches("launching"));
     const { value } = this;
-    if (value === undefined) throw made?.failure ?? new Refusal("failed", "The page was closed as it opened.");
+    if (value === undefined) throw made?.failure ?? new Refusal("failed", "It was closed while it was opening.");
     return value;
   }
 

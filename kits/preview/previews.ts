@@ -57,8 +57,7 @@ export class Previews {
 
   async remove(thread: string): Promise<void> {
     await this.#forget(thread);
-    await this.screenshots.keepOnly(thread, 0);
-    await rm(await folderOf(this.#peer, thread), { recursive: true, force: true });
+    await this.screenshots.erase(thread);
   }
 
   async #open(thread: string, payload: object): Promise<void> {

@@ -13,6 +13,8 @@ import type { ThreadSandbox } from "./thread-sandbox.ts";
 const CONTAINED_TOOL = new RegExp(
   `^(${OUTSIDE_TOOL}|agent_(spawn|message|wait|list|stop)|ask_questions|propose_plan|server_stop)$`,
 );
+/** This kit runs its display, and every action on it, inside the sandbox. */
+const CONTAINED_KIT = "tau.computer-use";
 const PATH_FIELDS = ["path", "file_path", "filePath", "filepath", "notebook_path", "dir_path"];
 
 const inputOf = ({ input }: Call): Record<string, unknown> =>
@@ -59,7 +61,7 @@ export async function checkCall(
 ): Promise<string | undefined> {
   const { name, action, thread, cwd, addedFolders, signal } = call;
   if (!sandbox?.plan) return "The thread's sandbox is not running, so no tool runs. Send the prompt again.";
-  if (action === "run" || CONTAINED_TOOL.test(name)) return undefined;
+  if (action === "run" || CONTAINED_TOOL.test(name) || call.kit === CONTAINED_KIT) return undefined;
   if (action !== "other") {
     const blocked = blockedPathIn(call, sandbox.plan);
     if (blocked === undefined) return undefined;

@@ -1,4 +1,7 @@
-// What the kit's processes say to each other. It has types only, so that none of them loads more than it needs.
+// What the kit's processes say to each other. It imports nothing, so that none of them loads more than it needs.
+
+/** A server at this port of a sandbox is not forwarded, so only that sandbox can reach it. */
+export const PRIVATE_PORT = 30_999;
 
 /** What one sandbox allows. Every path is real and absolute. */
 export interface Limits {

@@ -31,6 +31,8 @@ const OFTEN_SECRET = [
   ],
   [".tau/state", ".tau/worktrees"],
 ].flat();
+/** An X server compiles its keymap here, or else in /tmp. Each sandbox gets an empty folder of its own in memory. */
+const KEYMAP_FOLDER = "/var/lib/xkb";
 /** The sandbox library would let every command write to these. */
 const libraryFolders = (home: string): string[] => [
   "/tmp/claude",
@@ -123,6 +125,7 @@ export async function planFor(peer: Peer, { folders, program }: SandboxRequest, 
     ...new Set([...secrets.paths, ...OFTEN_SECRET.map((name) => join(home, name))].map((path) => realPathOf(path))),
   ];
   const caches = join(own.caches, hash("sha256", Folder.projectOf(cwd)).slice(0, 16));
+  const keymaps = ON_LINUX && existsSync(KEYMAP_FOLDER) ? [KEYMAP_FOLDER] : [];
 
   const limitsWith = (
     cache: string,
@@ -144,8 +147,8 @@ export async function planFor(peer: Peer, { folders, program }: SandboxRequest, 
     return {
       writable: allWritable,
       readOnly: readOnly.filter((path) => !ON_LINUX || !scratch.includes(path)),
-      hidden: [...hidden, ...secretFiles],
-      scratch: gitFolders,
+      hidden: [...hidden, ...secretFiles, ...keymaps],
+      scratch: [...gitFolders, ...keymaps],
       hiddenGlobs: ON_LINUX ? [] : secrets.globs,
       visible: [...visible, own.attachments, ...existing(reads)],
       links,

@@ -1,6 +1,7 @@
 import { createServer, type Server } from "node:net";
 import type { Duplex } from "node:stream";
 import { joinStreams } from "./join-streams.ts";
+import { PRIVATE_PORT } from "./messages.ts";
 
 const MAX_PORTS = 64;
 
@@ -17,7 +18,7 @@ export class PortForwarder {
 
   forward(listening: readonly number[]): void {
     const ports = listening
-      .filter((port) => Number.isInteger(port) && port >= 1024 && port < 65_536)
+      .filter((port) => Number.isInteger(port) && port >= 1024 && port < 65_536 && port !== PRIVATE_PORT)
       .slice(0, MAX_PORTS);
     for (const [port, server] of this.#servers) {
       if (ports.includes(port)) continue;

@@ -3,6 +3,7 @@ import * as z from "zod/mini";
 
 export const KIT = "tau.sandbox";
 export const OUTSIDE_TOOL = "run_outside_sandbox";
+export { PRIVATE_PORT } from "./messages.ts";
 
 export const sandbox = {
   path: `kit/${KIT}`,

@@ -1,9 +1,10 @@
 // Every request to a model carries these descriptions, so they are short.
-import { Approval, type Contribution, threads } from "tau/kit";
-import { defineTool, services } from "tau/kit/host";
+import type { Contribution } from "tau/kit";
+import { defineTool } from "tau/kit/host";
 import * as z from "zod/mini";
 import type { Peer } from "../common/api.ts";
 import type { Call } from "../common/host-api.ts";
+import { agentCommand, checkLimits } from "./agent-command.ts";
 import { readScripts } from "./launch.ts";
 import type { Processes } from "./processes.ts";
 import { describeState, type ProcessInfo } from "./protocol.ts";
@@ -11,29 +12,8 @@ import { describeState, type ProcessInfo } from "./protocol.ts";
 const START_LOG_LENGTH = 3000;
 const LOG_LENGTH = 20_000;
 
-const command = z.strictObject({
-  command: z
-    .string()
-    .check(
-      z.regex(/^[^\0]*\S[^\0]*$/, "a command cannot be empty or contain a NUL character"),
-      z.maxLength(30_000, "a command can be up to 30,000 characters long"),
-    ),
-});
-
 const lineOf = (info: ProcessInfo): string =>
   `id ${info.id}: \`${info.command}\`. ${describeState(info)}${info.ports.length > 1 ? ` (ports ${info.ports.join(", ")})` : ""}`;
-
-/** Other agents apply their own rules and sandboxes to their commands, and a server would get around those. */
-async function checkLimits(peer: Peer, { thread, cwd, access, input, ask }: Call<{ command: string }>): Promise<void> {
-  const policy = await peer.ask(services, "policy", { cwd });
-  if (policy.network !== "any")
-    throw new Error(
-      `This project's network policy cannot be applied to a server. Run the command in your shell. ${policy.reason ?? ""}`.trim(),
-    );
-  if (access !== "default" || (await peer.ask(threads, "rows", { ids: [thread] }))[0]?.runtime === "pi") return;
-  if ((await ask(Approval.card("Start this server?", "code", [input.command]))) !== true)
-    throw new Error(Approval.DENIALS.byUser);
-}
 
 export function serverTools(peer: Peer, processes: Processes): Contribution[] {
   const listFor = async ({ cwd, thread }: Call): Promise<ProcessInfo[]> =>
@@ -52,7 +32,7 @@ export function serverTools(peer: Peer, processes: Processes): Contribution[] {
     return `${lineOf(info)}\n\n${log.slice(-length).toWellFormed()}`;
   };
   const start = async (call: Call<{ command: string }>, restart: boolean): Promise<string> => {
-    await checkLimits(peer, call);
+    await checkLimits(peer, call, "server");
     const server = await processes.startForAgent(call, call.input.command.trim(), restart);
     const info = await server.awaitStart(call.signal);
     if (info.state === "failed") throw new Error(withLog(call, info, START_LOG_LENGTH));
@@ -63,14 +43,14 @@ export function serverTools(peer: Peer, processes: Processes): Contribution[] {
       name: "server_start",
       description:
         "Start a long-running command, like `npm run dev`, unless it runs already. Use this instead of a background shell. Returns its address. This folder's ten ports start at $TAU_PORT.",
-      parameters: command,
+      parameters: agentCommand,
       runsCommand: true,
       run: (call) => start(call, false),
     }),
     defineTool({
       name: "server_restart",
       description: "Restart the server with this command.",
-      parameters: command,
+      parameters: agentCommand,
       runsCommand: true,
       run: (call) => start(call, true),
     }),

@@ -9,6 +9,7 @@ import { DEFINITIONS } from "./settings.ts";
 const HARMLESS_TEXT = new Set([
   "threads.defaultRuntime",
   "extensions.disabled",
+  "extensions.enabled",
   "keybindings",
   "favouriteModels",
   "modelPreferences",

@@ -111,6 +111,12 @@ const TAU_SETTINGS = {
   },
   "extensions.watch": { ...flag, reach: "host", fallback: true, about: "Read config files again when they change." },
   "extensions.disabled": { ...names, reach: "host", fallback: [], about: "The ids of the kits that are switched off." },
+  "extensions.enabled": {
+    ...names,
+    reach: "host",
+    fallback: [],
+    about: "The ids of the kits that are off by default and switched on.",
+  },
   kitSettings: {
     schema: z.unknown(),
     record: true,

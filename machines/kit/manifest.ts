@@ -53,6 +53,8 @@ export const manifest = z.object({
   forDevices: z.optional(z.array(z.string("must be text"), "must be a list")),
   /** `tau doctor` asks the actor at `kit/<id>/doctor` for its findings. */
   doctor: z.optional(z.boolean("must be true or false")),
+  /** A bundled kit with this is off until the user switches it on. */
+  optIn: z.optional(z.boolean("must be true or false")),
   /** Its host part starts only when it is addressed, so it offers no tools, gates or observers. */
   lazy: z.optional(z.boolean("must be true or false")),
 });

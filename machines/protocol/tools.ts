@@ -46,6 +46,8 @@ export const threadCall = z.extend(toolRequest, {
   /** The real paths of the folders that the thread works in besides `cwd`. */
   addedFolders: z.readonly(z.array(z.string())),
   access: AccessLevel,
+  /** For a gate, the id of the kit that provides the tool, if one does. */
+  kit: z.optional(z.string()),
 });
 export type ThreadCall = z.infer<typeof threadCall>;
 

@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import { isTheme } from "../../machines/kit/permissions.ts";
+import { afterSwitch, isSwitchedOn, switchKeyOf } from "../../machines/kit/switch.ts";
 import { type KitInfo, kits } from "../../machines/protocol/kits.ts";
 import { useStore } from "../hooks.ts";
 import { Button } from "../primitives/button.tsx";
@@ -16,11 +17,9 @@ export function KitRow({ kit, more, children }: { kit: KitInfo; more?: ReactNode
   const { id, name, description } = manifest;
   const inPage = useStore(kitFailures, (failures) => failures.get(id));
   const problem = kit.problem ?? (status === "on" ? inPage : undefined);
-  const { value: disabled = [], set, locked } = useSetting<string[]>("extensions.disabled");
-  const change = (on: boolean): void => {
-    const next = on ? disabled.filter((other) => other !== id) : [...disabled, id];
-    set(next.length > 0 ? next : undefined);
-  };
+  const key = switchKeyOf(kit);
+  const { value: listed = [], set, locked } = useSetting<string[]>(key);
+  const change = (on: boolean): void => set(afterSwitch(key, listed, id, on));
   const note =
     status === "ungranted"
       ? changed
@@ -55,7 +54,7 @@ export function KitRow({ kit, more, children }: { kit: KitInfo; more?: ReactNode
           Review…
         </Button>
       ) : (
-        <Switch label={name} value={!disabled.includes(id)} disabled={locked} onChange={change} />
+        <Switch label={name} value={isSwitchedOn(key, listed, id)} disabled={locked} onChange={change} />
       )}
     </SettingRow>
   );

@@ -186,9 +186,13 @@ export class RunningKits implements KitHooks {
 
   async gate(given: ThreadCall, context: CallContext): Promise<string | undefined> {
     const kits = await this.#kits().in(given.cwd);
-    const own = toolsOf(kits).get(given.name)?.offer;
+    const { kit: provider, offer: own } = toolsOf(kits).get(given.name) ?? {};
     const call: ThreadCall = own
-      ? { ...given, action: own.runsCommand ? "run" : own.readOnly ? "read" : "other" }
+      ? {
+          ...given,
+          kit: provider?.package.manifest.id,
+          action: own.runsCommand ? "run" : own.readOnly ? "read" : "other",
+        }
       : given;
     if (own?.mode !== undefined && own.mode !== call.mode) return `${call.name} works only in the mode ${own.mode}.`;
     if (own?.access !== undefined && own.access !== call.access)

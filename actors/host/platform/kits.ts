@@ -5,6 +5,7 @@ import pLimit from "p-limit";
 import { kitsForReaders } from "../../../machines/host/for-readers.ts";
 import type { Inspect } from "../../../machines/inspection/actor-tree.ts";
 import { isTheme } from "../../../machines/kit/permissions.ts";
+import { isSwitchedOn, switchKeyOf } from "../../../machines/kit/switch.ts";
 import { type KitInfo, type KitList, kits } from "../../../machines/protocol/kits.ts";
 import { Refusal } from "../../../machines/protocol/refusal.ts";
 import type { BrokenPart } from "../../../machines/protocol/tools.ts";
@@ -26,6 +27,7 @@ export interface KitsOptions extends PackageRegistryOptions, KitDependencies {
   readonly safe: boolean;
   readonly cliPartsFile: string;
   readonly disabled: () => readonly string[];
+  readonly enabled: () => readonly string[];
   readonly setDisabled: (ids: readonly string[]) => Promise<void>;
   readonly watching: () => boolean;
   readonly inspect: Inspect;
@@ -218,9 +220,9 @@ export class Kits {
   }
 
   #apply(): void {
-    const { safe, disabled, inspect } = this.#options;
+    const { safe, disabled, enabled, inspect } = this.#options;
     const { packages } = this.#registry;
-    const off = disabled();
+    const switches = { "extensions.disabled": disabled(), "extensions.enabled": enabled() };
     for (const [id, kit] of this.#kits) {
       if (packages.has(id)) continue;
       this.#kits.delete(id);
@@ -234,7 +236,8 @@ export class Kits {
         inspect(`kits/${id}`, kit.actor);
         kit.actor.start().subscribe(() => this.#kitChanged(kit));
       }
-      const isAllowed = !safe && !off.includes(id) && this.#isGranted(found);
+      const key = switchKeyOf(found);
+      const isAllowed = !safe && isSwitchedOn(key, switches[key], id) && this.#isGranted(found);
       const { version } = kit.actor.getSnapshot().context;
       kit.package = found;
       if (isAllowed && version !== found.version) kit.actor.send({ type: "allowed", version: found.version });
