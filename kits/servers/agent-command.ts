@@ -1,7 +1,8 @@
 // A command that an agent asks Tau to keep running, outside the agent's own shell.
-import { Approval, type Peer, threads } from "tau/kit";
+import { Approval, threads } from "tau/kit";
 import { services } from "tau/kit/host";
 import * as z from "zod/mini";
+import type { Peer } from "../common/api.ts";
 import type { Call } from "../common/host-api.ts";
 
 export const agentCommand = z.strictObject({

@@ -47,6 +47,7 @@ const knock = (peer: Peer, address: Address, type: string) =>
   outcomeOf(type === "(feed)" ? readOnce(peer, address) : peer.ask(address, type, null));
 
 journey("the host enforces the declared access of every event and feed of core and kits", async ({ box }) => {
+  box.config({ extensions: { enabled: ["tau.computer-use"] } });
   const thread = await box.send("Hello");
   const devices = { read: await pairedPeer(box, "read-only"), write: await pairedPeer(box, "full") };
   const owner = peerWith(box);
@@ -75,6 +76,7 @@ journey("the host enforces the declared access of every event and feed of core a
     expect.arrayContaining([
       "thread/* prompt",
       "settings/* set",
+      "kit/tau.computer-use/screen/* take-over",
       "kit/tau.files read",
       "kit/tau.preview/* frame",
       "kit/tau.race/runs/* diff",
