@@ -1,48 +1,14 @@
 // `tau answer`: answers a thread's open approval or question from a script or another terminal.
 import { readOnce } from "../../machines/client/link/watching.ts";
 import type { Peer } from "../../machines/protocol/actor.ts";
-import type { Answer, Question } from "../../machines/protocol/question.ts";
 import { Refusal } from "../../machines/protocol/refusal.ts";
 import { threadAt } from "../../machines/protocol/thread.ts";
+import { answerFor, type RuleScope } from "./answers.ts";
 import { oneLine, tell } from "./output.ts";
 
 export interface AnswerOptions {
-  readonly for?: "thread" | "project";
+  readonly for?: RuleScope;
   readonly question?: string;
-}
-
-function confirmation({ rule, takesReason }: Question, text: string, scope: AnswerOptions["for"]): Answer {
-  const [, word = "", reason] = /^(\w+)(?:[\s,:]+(\S.*))?$/s.exec(text.trim()) ?? [];
-  if (/^(allow|yes)$/i.test(word) && !reason) {
-    if (scope && rule === undefined)
-      throw new Refusal("invalid", "This approval cannot be remembered. Leave out --for.");
-    return scope ? { allowFor: scope } : true;
-  }
-  if (!/^(deny|no)$/i.test(word)) throw new Refusal("invalid", "The thread asks for approval. Answer allow or deny.");
-  if (reason && !takesReason) throw new Refusal("invalid", "This agent takes no reason with a denial.");
-  return reason ? { denyWith: reason } : false;
-}
-
-/** An option is named by its text, or else by its number. */
-function selection({ options = [], multiple, freeText }: Question, text: string): Answer {
-  const find = (given: string): string | undefined =>
-    options.find((option) => option === given) ??
-    options.find((option) => option.toLowerCase() === given.toLowerCase()) ??
-    (/^\d+$/.test(given) ? options[Number(given) - 1] : undefined);
-  const whole = find(text.trim());
-  const picked = whole !== undefined || !multiple ? [whole] : text.split(",").map((given) => find(given.trim()));
-  if (!picked.includes(undefined)) return options.filter((option) => picked.includes(option)).join("\n");
-  if (text === "deny") return null;
-  if (freeText) return text;
-  const listed = options.map((option, index) => `${index + 1}. ${option}`).join("; ");
-  throw new Refusal("invalid", `Answer with one of the options or its number, or with deny: ${listed}`);
-}
-
-export function answerFor(question: Question, text: string, scope?: AnswerOptions["for"]): Answer {
-  if (scope && (question.kind !== "confirm" || !/^(allow|yes)$/i.test(text)))
-    throw new Refusal("invalid", "--for goes with allowing an approval.");
-  if (question.kind === "confirm") return confirmation(question, text, scope);
-  return question.kind === "select" ? selection(question, text) : text;
 }
 
 export async function answerThread(peer: Peer, id: string, text: string, options: AnswerOptions): Promise<void> {

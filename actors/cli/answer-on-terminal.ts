@@ -1,13 +1,16 @@
 import { createInterface } from "node:readline/promises";
-import { type Answer, MAX_REASON_LENGTH, type Question } from "../../machines/protocol/question.ts";
+import type { Answer, Question } from "../../machines/protocol/question.ts";
+import { answerFor } from "./answers.ts";
 import { oneLine, tell } from "./output.ts";
 
-function readConfirmation({ rule, takesReason }: Question, typed: string): Answer | undefined {
-  if (rule !== undefined && /^(t|thread|p|project)$/i.test(typed))
-    return { allowFor: /^t/i.test(typed) ? "thread" : "project" };
-  const [, denyWith] = /^no?[\s,:]+(\S.*)$/i.exec(typed) ?? [];
-  if (takesReason && denyWith && denyWith.length <= MAX_REASON_LENGTH) return { denyWith };
-  return /^(y|yes)$/i.test(typed) || (/^(n|no|)$/i.test(typed) ? false : undefined);
+/** At a prompt, a first letter is enough, and Enter alone denies. An answer that does not fit is asked for again. */
+function readConfirmation(question: Question, typed: string): Answer | undefined {
+  const scope = /^t(hread)?$/i.test(typed) ? "thread" : /^p(roject)?$/i.test(typed) ? "project" : undefined;
+  try {
+    return answerFor(question, scope ? "yes" : typed.replace(/^y$/i, "yes").replace(/^(n\b|$)/i, "no"), scope);
+  } catch {
+    return undefined;
+  }
 }
 
 function read(question: Question, typed: string): Answer | undefined {

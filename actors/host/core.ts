@@ -1,36 +1,25 @@
-import { sep } from "node:path";
 import type { KitStatus } from "../../machines/protocol/kit-status.ts";
-import { titleOf } from "../../machines/protocol/prompt.ts";
 import { Refusal } from "../../machines/protocol/refusal.ts";
-import { type SearchHit, threads, type ThreadsProtocol } from "../../machines/protocol/threads.ts";
-import { type Directory, type Envelope, type Handlers, nobodyAt, serve, type Served } from "../../transports/served.ts";
-import { withFolders } from "./added-folders.ts";
+import { threads } from "../../machines/protocol/threads.ts";
+import { type Directory, type Envelope, nobodyAt, serve, type Served } from "../../transports/served.ts";
 import type { ImportTarget } from "./agents/importer.ts";
-import { defaultAccessIn } from "./config/default-access.ts";
 import { defineFork, type Fork } from "./fork.ts";
 import { Jobs } from "./jobs/jobs.ts";
 import { LoadedThreads } from "./loaded-threads.ts";
 import { OutsideSweep } from "./outside-sweep.ts";
-import { discardOwnFolder, makeOwnFolder } from "./own-folders.ts";
 import { Recalls } from "./recalls.ts";
 import { RuntimeActors } from "./runtime-actors.ts";
-import { Deletions } from "./store/deletions.ts";
 import { Ledger } from "./store/ledger.ts";
 import { Receipts } from "./store/receipts.ts";
 import { ThreadTable } from "./store/thread-table.ts";
 import { ThreadLister } from "./thread-list.ts";
 import type { HostDependencies } from "./thread/dependencies.ts";
-import { checkTakes, serveThread } from "./thread/handlers.ts";
+import { serveThread } from "./thread/handlers.ts";
 import type { Thread } from "./thread/thread.ts";
+import { type Index, threadsHandlers } from "./threads-actor.ts";
 import { type TrashFolder, type ThreadEraser, Trash } from "./trash.ts";
 
 const HOUSEKEEPING_MS = 3_600_000;
-
-/** Finds the threads that runtimes made without Tau, and searches all of them. */
-export interface Index {
-  catchUp(phase: "listing" | "reading", rescan?: boolean): Promise<void>;
-  search(text: string, limit: number): Promise<SearchHit[]>;
-}
 
 export interface CoreOptions {
   readonly world: HostDependencies;
@@ -63,7 +52,6 @@ export class HostCore {
     isBusy: (thread) => this.#isStopping || this.jobs.holds(thread),
     changed: (thread, isRewritten) => this.imported(thread, isRewritten),
   };
-  readonly #sweep: OutsideSweep;
   #housekeeping: unknown;
   #isStopping = false;
 
@@ -95,8 +83,22 @@ export class HostCore {
     this.#runtimes = new RuntimeActors(world, () => this.loaded.refreshViews());
     this.#trash = new Trash({ world, table: this.#table, bin, eraser, jobs, moved: (id) => this.#trashChanged(id) });
     this.#fork = defineFork(world, this.#table, jobs, (id) => this.listed([id], false));
-    this.#sweep = new OutsideSweep(world, this.#importTarget);
-    this.#threadsActor = serve(threads.protocol, this.#handlers(), this.list.feed);
+    const handlers = threadsHandlers({
+      ...options,
+      table: this.#table,
+      list: this.list,
+      loaded: this.loaded,
+      runtimes: this.#runtimes,
+      recalls: this.#recalls,
+      sweep: new OutsideSweep(world, this.#importTarget),
+      trash: this.#trash,
+      senderOf: this.senderOf,
+      load: (id) => this.#load(id),
+      ledgerOf: (id) => this.#ledgerOf(id),
+      listed: (ids, vanished) => this.listed(ids, vanished),
+      followOutside: (id) => this.#followOutside(id),
+    });
+    this.#threadsActor = serve(threads.protocol, handlers, this.list.feed);
   }
 
   /** Resumes the work that the previous host left unfinished. Call it before any client is let in. */
@@ -310,118 +312,5 @@ export class HostCore {
       fork: this.#fork,
       loaded: (other) => this.loaded.get(other),
     });
-  }
-
-  #handlers(): Handlers<ThreadsProtocol> {
-    const { world, index, resolveFolder } = this.#options;
-    return {
-      start: async ({ id, cwd: given, runtime = world.runtimes.default, ownFolder, ...rest }, envelope) => {
-        const { parent, priority, title, addedFolders: added = [], ...content } = rest;
-        const prompt = { ...content, id: envelope.id };
-        if (new Deletions(world.database).includes(id))
-          throw new Refusal("not-found", `The thread ${id} was permanently deleted.`);
-        const project = resolveFolder(given);
-        const others = added.map((path) => resolveFolder(path));
-        world.attachments.check(content.attachments);
-        checkTakes(world.runtimes.get(runtime), world.kits, content);
-        await this.#runtimes.whenOffered(runtime, () =>
-          this.#runtimes.catalogOf(runtime).check(content.model, project),
-        );
-        const startIn = (cwd: string, addedFolders: readonly string[]): void => {
-          const sender = this.senderOf(envelope);
-          this.#recalls.check(prompt.id);
-          if (this.#table.get(id)) return this.#load(id).ledger.accept(prompt, sender);
-          const journal = world.runtimes.get(runtime).journal.create({ id, cwd });
-          const isCapped = !content.access && content.maxAccess === "sandbox";
-          world.database.transaction(() => {
-            this.#table.add({
-              id,
-              runtime,
-              journal,
-              cwd,
-              addedFolders,
-              parent,
-              priority,
-              title: titleOf(title ?? content.text),
-              updatedAt: world.clock.now(),
-              access: content.access ?? defaultAccessIn(project, runtime, world.settings, isCapped),
-            });
-            // The thread has its access already, so the user can still change it if this prompt is held.
-            const first = { ...prompt, access: undefined, maxAccess: isCapped ? undefined : prompt.maxAccess };
-            new Ledger(world.database, world.clock, id).accept(first, sender);
-          });
-          // Otherwise the index would replace the title with the first prompt.
-          if (title !== undefined) world.runtimes.get(runtime).journal.rename(journal, titleOf(title));
-          world.kits.notifyObservers(
-            { type: "thread-started", thread: id, cwd, text: content.text, model: content.model },
-            cwd,
-          );
-          this.#load(id);
-        };
-        if (!ownFolder || this.#table.get(id))
-          return startIn(
-            project,
-            [...new Set(others)].filter((path) => path !== project),
-          );
-        try {
-          const text = title ?? content.text;
-          const cwd = await makeOwnFolder(world, ownFolder, { thread: id, cwd: project, text });
-          const asked = others.filter((path) => path !== project);
-          startIn(cwd, await withFolders(world, { id, cwd, addedFolders: [], title: text }, asked, ownFolder));
-        } finally {
-          if (!this.#table.get(id)) await discardOwnFolder(world, ownFolder, id);
-        }
-      },
-      recall: ({ thread, prompt, withdraw, reason }) => {
-        const found = this.#ledgerOf(thread).recall(prompt, withdraw === true);
-        if (found === "withdrawn") this.list.changed(thread);
-        if (!found) this.#recalls.add(prompt, reason);
-        return found ?? "recalled";
-      },
-      list: async ({ limit, after, cwd, children, added, complete }) => {
-        if (!after) await this.#sweep.request(complete);
-        if (complete) await index.catchUp("listing");
-        return this.list.page(limit, after, cwd, { children, added });
-      },
-      search: async ({ text, limit, complete }) => {
-        await this.#sweep.request(complete);
-        if (complete) await index.catchUp("reading");
-        return index.search(text, limit);
-      },
-      rows: async ({ ids }) => {
-        if (ids.some((id) => !this.#table.get(id))) await index.catchUp("listing");
-        const records = ids.map((id) => this.#table.get(id)).filter((record) => record !== undefined);
-        return records.filter(({ trashedAt }) => trashedAt === null).map((record) => this.list.rowOf(record));
-      },
-      resolve: async ({ start }) => {
-        if (this.#table.get(start)) return start;
-        // A thread that the index has not listed yet could make the start ambiguous.
-        await index.catchUp("listing", this.#table.startingWith(start, 1).length === 0);
-        return this.list.resolve(start);
-      },
-      composing: ({ id, runtime, typed }) => {
-        if (this.loaded.get(id)?.resting !== false) void this.#followOutside(id);
-        void this.#sweep.request();
-        if (!this.loaded.get(id)?.backend.session)
-          world.runtimes
-            .values()
-            .find((known) => known.id === runtime)
-            ?.expectLaunch?.(typed);
-      },
-      "is-unused": () => this.#table.isUnused(),
-      projects: () =>
-        this.list
-          .projects()
-          .map(({ path, threads: count }) => ({ path, threads: count, missing: !world.isFolder(path) })),
-      relocate: ({ from, to }) => {
-        const moved = this.#table.relocate(from, resolveFolder(to), sep);
-        if (moved.length === 0) throw new Refusal("not-found", `No thread belongs to a project at ${from}.`);
-        this.listed(moved, false);
-        return { threads: moved.length };
-      },
-      trashed: () => this.#trash.list(),
-      restore: ({ id }, command) => this.#trash.restore(id, command.id),
-      purge: ({ id }, command) => this.#trash.purge(id, command.id),
-    };
   }
 }

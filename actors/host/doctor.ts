@@ -5,7 +5,7 @@ import type { StatePaths } from "../system/state-folder.ts";
 import { watchLimit } from "../system/watchers.ts";
 import type { RuntimeList } from "./agents/runtimes.ts";
 import { Config } from "./config/config.ts";
-import type { Index } from "./core.ts";
+import type { Index } from "./threads-actor.ts";
 import type { Kits } from "./platform/kits.ts";
 import { backupsOf } from "./store/backup-files.ts";
 import type { StoreKeeper } from "./store/keeper.ts";

@@ -6,7 +6,7 @@ import { pair } from "../../transports/pair.ts";
 import { portChannel } from "../../transports/port.ts";
 import { type Handlers, only } from "../../transports/served.ts";
 import type { IndexerSetup } from "../indexer/serve.ts";
-import type { Index } from "./core.ts";
+import type { Index } from "./threads-actor.ts";
 import { removeDatabase } from "./store/database.ts";
 import { type Child, Supervisor, type SupervisorOptions } from "./supervisor.ts";
 

@@ -1,7 +1,7 @@
-import { Refusal } from "tau/kit";
 import { services } from "tau/kit/host";
 import * as z from "zod/mini";
 import type { Peer } from "../common/api.ts";
+import { checkedSettings } from "../common/host-api.ts";
 import { KIT, LIMITS, priority } from "./protocol.ts";
 
 const count = z.int().check(z.minimum(0));
@@ -21,8 +21,5 @@ const EXPECTED: Record<keyof Settings, string> = {
 };
 
 export async function settingsIn(peer: Peer, cwd: string): Promise<Settings> {
-  const { data, error } = schema.safeParse(await peer.ask(services, "settings", { cwd }));
-  if (data) return data;
-  const name = error.issues[0]?.path[0] as keyof Settings;
-  throw new Refusal("invalid", `"${KIT}/${name}" in kitSettings must be ${EXPECTED[name]}.`);
+  return checkedSettings(KIT, schema, EXPECTED, await peer.ask(services, "settings", { cwd }));
 }

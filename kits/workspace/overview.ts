@@ -1,7 +1,7 @@
 // The list of a repository's worktrees, with what is needed to decide which of them can go.
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { messageOf, threads } from "tau/kit";
+import { listThreads, messageOf, threads } from "tau/kit";
 import type { GitContext, Repository } from "tau/kit/git";
 import { Folder, runProgram } from "tau/kit/host";
 import { baseOf, distanceTo, isAncestor, localBranchFor, upstreamOf } from "./branches.ts";
@@ -22,10 +22,8 @@ export async function threadsByCheckout(
     ...inRepository,
     ...known.filter((path) => inRepository.some((root) => Folder.isWithin(path, root))),
   ]);
-  const pages = await Promise.all(
-    [...projects].map((cwd) => peer.ask(threads, "list", { cwd, children: true, added: true, limit: 5000 })),
-  );
-  const rows = new Map(pages.flatMap((page) => page.rows).map((row) => [row.id, row]));
+  const lists = await Promise.all([...projects].map((cwd) => listThreads(peer, { cwd, children: true, added: true })));
+  const rows = new Map(lists.flat().map((row) => [row.id, row]));
   const found = new Map<string, ThreadName[]>();
   for (const { id, title, cwd, addedFolders = [] } of [...rows.values()].toSorted((a, b) => b.updatedAt - a.updatedAt))
     for (const root of roots.filter((path) => [cwd, ...addedFolders].some((folder) => Folder.isWithin(folder, path))))

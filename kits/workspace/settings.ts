@@ -1,6 +1,6 @@
 import { isAbsolute } from "node:path";
-import { Refusal } from "tau/kit";
 import * as z from "zod/mini";
+import { checkedSettings } from "../common/host-api.ts";
 import { KIT } from "./protocol.ts";
 
 const inProject = z.string().check(
@@ -25,7 +25,6 @@ const EXPECTED: Record<keyof Settings, string> = {
 
 /** Settings are checked one at a time, so that an invalid one stops only what needs it. */
 export function settingIn<Name extends keyof Settings>(given: Record<string, unknown>, name: Name): Settings[Name] {
-  const { success, data } = SCHEMAS[name].safeParse(given[name]);
-  if (!success) throw new Refusal("invalid", `"${KIT}/${name}" in kitSettings must be ${EXPECTED[name]}.`);
-  return data as Settings[Name];
+  const settings = checkedSettings<Record<string, unknown>>(KIT, z.object({ [name]: SCHEMAS[name] }), EXPECTED, given);
+  return settings[name] as Settings[Name];
 }

@@ -3,6 +3,7 @@ import { existsSync, readdirSync, statSync } from "node:fs";
 import { link, mkdir, rename } from "node:fs/promises";
 import { basename, dirname, join, normalize } from "node:path";
 import * as z from "zod/mini";
+import { listThreads } from "../../../machines/client/link/watching.ts";
 import type { JobKind } from "../../../machines/protocol/job.ts";
 import { Refusal } from "../../../machines/protocol/refusal.ts";
 import { threads } from "../../../machines/protocol/threads.ts";
@@ -237,12 +238,7 @@ export class WorktreeRemover {
     const { git, peer } = this.#context;
     if (!existsSync(path)) return true;
     const inspectUnused = async (): Promise<WorktreeInspection> => {
-      const { rows } = await peer.ask(threads, "list", {
-        cwd: projectOf(path),
-        children: true,
-        added: true,
-        limit: 5000,
-      });
+      const rows = await listThreads(peer, { cwd: projectOf(path), children: true, added: true });
       if (
         rows.some(
           ({ id, cwd, addedFolders = [] }) =>

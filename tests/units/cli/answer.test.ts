@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { answerFor } from "../../../actors/cli/answer-command.ts";
+import { answerFor } from "../../../actors/cli/answers.ts";
 
 const approval = { id: "q", title: "Run it?", kind: "confirm", rule: "git status", takesReason: true };
 const choice = { id: "q", title: "Which?", kind: "select", options: ["Red", "1", "Blue, dark"] };
