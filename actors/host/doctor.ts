@@ -5,7 +5,6 @@ import type { StatePaths } from "../system/state-folder.ts";
 import { watchLimit } from "../system/watchers.ts";
 import type { RuntimeList } from "./agents/runtimes.ts";
 import { Config } from "./config/config.ts";
-import type { Index } from "./threads-actor.ts";
 import type { Kits } from "./platform/kits.ts";
 import { backupsOf } from "./store/backup-files.ts";
 import type { StoreKeeper } from "./store/keeper.ts";
@@ -13,6 +12,7 @@ import { setAsideStores } from "./store/repair/repair.ts";
 import { consequencesOf, repairsIn } from "./store/repair/report.ts";
 import { ThreadTable } from "./store/thread-table.ts";
 import type { HostDependencies } from "./thread/dependencies.ts";
+import type { Index } from "./threads-actor.ts";
 
 export interface DoctorOptions {
   readonly world: HostDependencies;

@@ -6,9 +6,9 @@ import { pair } from "../../transports/pair.ts";
 import { portChannel } from "../../transports/port.ts";
 import { type Handlers, only } from "../../transports/served.ts";
 import type { IndexerSetup } from "../indexer/serve.ts";
-import type { Index } from "./threads-actor.ts";
 import { removeDatabase } from "./store/database.ts";
 import { type Child, Supervisor, type SupervisorOptions } from "./supervisor.ts";
+import type { Index } from "./threads-actor.ts";
 
 /** These limits make V8 collect garbage early rather than grow, which matters because the indexer lives as long as the host. */
 const RESOURCE_LIMITS = { maxYoungGenerationSizeMb: 2, maxOldGenerationSizeMb: 512 };
