@@ -24,7 +24,7 @@ export interface AgentTreesOptions extends Pick<KitHost, "peer" | "signal" | "lo
 type SubAgents = Actor<typeof subAgentsMachine>;
 
 export function costNote(maxCost: number): string {
-  return `The agents of this thread have reached their cost limit of $${maxCost}. The user can raise it under Settings → Sub-agents.`;
+  return `The agents of this thread have reached their cost limit of $${maxCost}. The user can raise it under Settings → General → Sub-agents.`;
 }
 
 /** Every thread's tree of sub-agents, and the rules that span more than one of them. */

@@ -97,13 +97,12 @@ export default [
   }),
   settingsPages.of({
     id: "agents",
-    group: "agents",
+    within: "general",
     needs: "write",
     title: "Sub-agents",
     icon: Network,
     scope: "both",
-    trustRow: "first",
-    keywords: "sub-agents delegate depth cost limit priority",
+    keywords: "agents sub-agents delegate depth cost limit priority",
     rows: () => [
       { id: "maxAgents", label: "Agents at once" },
       { id: "maxCost", label: "Cost limit of sub-agents" },

@@ -59,15 +59,11 @@ function ScaleRow({ scale }: { scale: Scale }): ReactNode {
 
 export default function AppearancePage(): ReactNode {
   return (
-    <>
-      <SettingsSection title="Colours" about="Appearance settings apply to this device only.">
-        <ModeRow />
-        <ThemeRow />
-      </SettingsSection>
-      <SettingsSection title="Size">
-        <ScaleRow scale="density" />
-        <ScaleRow scale="textSize" />
-      </SettingsSection>
-    </>
+    <SettingsSection title="Appearance" about="These settings apply to this device only.">
+      <ModeRow />
+      <ThemeRow />
+      <ScaleRow scale="density" />
+      <ScaleRow scale="textSize" />
+    </SettingsSection>
   );
 }

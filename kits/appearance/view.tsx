@@ -7,7 +7,8 @@ export default [
   look.effect,
   settingsPages.of({
     id: "appearance",
-    group: "workbench",
+    within: "general",
+    order: -1,
     forReaders: true,
     title: "Appearance",
     icon: Palette,

@@ -8,7 +8,7 @@ import { followDelete, followRename, ownersOfTabs, unsavedAt } from "./moved-tab
 import { PathDialog } from "./path-dialog.tsx";
 import { files } from "./protocol.ts";
 
-const KEPT = "is kept for 30 days under Settings → Recovery.";
+const KEPT = "is kept for 30 days under Settings → Workspace → Recovery.";
 
 export interface Tree {
   readonly workbench: Workbench;
@@ -74,7 +74,7 @@ async function remove({ workbench, cwd, reveal }: Tree, given: string): Promise<
     if (copy === undefined) await peer.ask(files, "create", { cwd, path, isFolder: true });
     else if ((await peer.ask(recovery, "restore", { id: copy })).files === 0)
       throw new Error(
-        `${path} exists again, so it was left as it is. You can restore the deleted one under Settings → Recovery.`,
+        `${path} exists again, so it was left as it is. You can restore the deleted one under Settings → Workspace → Recovery.`,
       );
     reveal(path);
     reviseWork();

@@ -28,7 +28,7 @@ export default [
   inboxReasons.of({ status: "check", icon: Target, Actions: deferred(() => import("./try-again.tsx")) }),
   settingsPages.of({
     id: "goals",
-    group: "projects",
+    group: "workbench",
     within: "workspace",
     needs: "write",
     title: "Goals",

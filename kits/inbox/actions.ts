@@ -1,7 +1,7 @@
 import type { Workbench } from "tau/kit/view";
 import { railMarks } from "../thread-rail/protocol.ts";
 import { inboxEntries, type InboxEntry, openEntry, PAGE } from "./entries.ts";
-import { peerOf } from "./follow.ts";
+import { peerOf } from "./hosts.ts";
 import { inbox } from "./protocol.ts";
 
 export function openInInbox({ navigation }: Workbench, key: string | undefined): void {
@@ -21,6 +21,7 @@ export function dismiss(workbench: Workbench, { machine, threadId: thread, at, r
   workbench.attempt(async () => {
     await peer.ask(inbox, "dismiss", { thread, at });
     // Otherwise its row would stay unread, and the user would have to clear it a second time.
-    if (reason === "done") await peer.ask(railMarks, "mark", { thread, changes: { seen: at } });
+    // No reply is awaited, because the thread list may be off.
+    if (reason === "done") peer.send(railMarks, "mark", { thread, changes: { seen: at } });
   });
 }

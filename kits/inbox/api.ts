@@ -4,6 +4,7 @@ import type { ComponentType } from "react";
 import { defineSlot } from "tau/kit";
 
 export { type HostInbox, hostInboxes, inboxEntries, openThreadOn } from "./entries.ts";
+export { hostsOf, type KnownHost, peerOf } from "./hosts.ts";
 
 /** How the inbox and the thread list draw a status that a kit reports. */
 export interface InboxReason {

@@ -1,11 +1,12 @@
 import { type ReactNode, useCallback } from "react";
 import { readOnce, threadAt } from "tau/kit";
 import { Button, Markdown, Skeleton, useLoaded, useLock, useSlot, useWorkbench } from "tau/kit/view";
+import { ThreadQuestion } from "tau/kit/widgets";
 import { CodeSpans } from "../common/api.ts";
 import { inboxReasons } from "./api.ts";
 import { type InboxEntry, openThreadOn } from "./entries.ts";
-import { peerOf } from "./follow.ts";
-import { GuardedQuestion } from "./guarded-question.tsx";
+import { peerOf } from "./hosts.ts";
+import { scrollsOn } from "./scroll-on.ts";
 
 const MAX_REPLY_LENGTH = 4000;
 
@@ -40,13 +41,9 @@ export function Details({ entry, dismiss }: { entry: InboxEntry; dismiss: () => 
   return (
     <div className="inbox-details stack">
       {question ? (
-        <GuardedQuestion
-          key={question.id}
-          machine={machine}
-          threadId={threadId}
-          question={question}
-          disabled={readOnly}
-        />
+        <fieldset className="inbox-question" disabled={readOnly}>
+          <ThreadQuestion machine={machine} thread={threadId} question={question} revealMore={scrollsOn} />
+        </fieldset>
       ) : (
         detail !== undefined && (
           <p className="inbox-detail">

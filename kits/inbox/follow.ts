@@ -1,30 +1,9 @@
-import { peerOn } from "tau/kit";
-import { kitState, type Workbench } from "tau/kit/view";
-import type { Peer } from "../common/api.ts";
+import { kitState } from "tau/kit/view";
 import { threadInView } from "../thread-rail/api.ts";
 import { type HostInbox, hostInboxes, inboxCount, inboxEntries, type InboxEntry } from "./entries.ts";
+import { hostsOf, peerOf } from "./hosts.ts";
 import { byUrgency } from "./items.ts";
 import { inbox } from "./protocol.ts";
-
-export function peerOf({ peer, whereabouts }: Workbench, machine: string | undefined): Peer {
-  if (machine === whereabouts.machine) return peer;
-  return machine === undefined ? whereabouts.home : peerOn(whereabouts.home, machine);
-}
-
-/** A paired device is refused the list of machines, so it has only the host on screen. */
-function hostsOf({ whereabouts: { machine: shown, machines } }: Workbench): HostInbox[] {
-  const listed = machines.current.status === "ready" ? machines.current.state : [];
-  const others = [
-    { machine: undefined, machineName: "this computer" },
-    ...listed.map(({ id, name, access, problem }) => ({
-      machine: id,
-      machineName: name,
-      readOnly: access === "read",
-      problem,
-    })),
-  ];
-  return [{ machine: shown }, ...others.filter(({ machine }) => machine !== shown)];
-}
 
 function publish(hosts: readonly HostInbox[], isBeingRead: (entry: InboxEntry) => boolean): void {
   const entries = hosts
@@ -47,6 +26,18 @@ export const follower = kitState((workbench, { signal, atEnd }) => {
   const isBeingRead = ({ reason, machine, threadId }: InboxEntry): boolean =>
     reason === "done" && machine === whereabouts.machine && threadId === threadInView(workbench);
 
+  // The thread list records what has been read. While it is off, the inbox has to be told.
+  const dismissRead = (): void => {
+    const listed = kits.current.status === "ready" ? kits.current.state.kits : [];
+    if (!listed.some(({ manifest, status }) => manifest.id === "tau.thread-rail" && status === "off")) return;
+    const thread = threadInView(workbench);
+    const item = hostInboxes.current[0]?.items?.find(
+      ({ reason, threadId }) => reason === "done" && threadId === thread,
+    );
+    if (item && workbench.access.current !== "read")
+      workbench.peer.send(inbox, "dismiss", { thread: item.threadId, at: item.at });
+  };
+
   const update = (): void => {
     const hosts = hostsOf(workbench);
     for (const [machine, watch] of watches)
@@ -62,6 +53,7 @@ export const follower = kitState((workbench, { signal, atEnd }) => {
       return { ...host, items: now?.status === "ready" ? now.state : undefined, problem: host.problem ?? refusal };
     };
     publish(hosts.map(read), isBeingRead);
+    dismissRead();
   };
   const retry = (): void => watches.forEach((watch) => watch.retry());
 

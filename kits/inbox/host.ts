@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { firstState, Refusal } from "tau/kit";
 import { actors, Feed, type HostPart, serve } from "tau/kit/host";
 import * as z from "zod/mini";
-import { railMarks } from "../thread-rail/protocol.ts";
+import { type Marks, railMarks } from "../thread-rail/protocol.ts";
 import { byUrgency, itemOf, KEPT_MS } from "./items.ts";
 import { inbox, type InboxItem } from "./protocol.ts";
 import { OpenQuestions } from "./questions.ts";
@@ -26,9 +26,13 @@ export default (async (host) => {
   const [rows] = await Promise.all([followRows(host, () => update()), Promise.allSettled([firstState(seen)])]);
 
   let wake: unknown;
+  let unmarkedSince: number | undefined;
   update = () => {
     const now = clock.now();
-    const marks = seen.current.status === "ready" ? seen.current.state : undefined;
+    // Without the thread list, what finishes from now on is unread until it is dismissed.
+    unmarkedSince = seen.current.status === "ready" ? undefined : (unmarkedSince ?? now);
+    const marks: Marks =
+      seen.current.status === "ready" ? seen.current.state : { since: unmarkedSince ?? now, byThread: {} };
     const all = [...rows.values()];
     questions.follow(all.filter(({ status }) => status === "waiting").map(({ id }) => id));
     const next = all
@@ -37,7 +41,7 @@ export default (async (host) => {
       )
       .toSorted(byUrgency);
     if (!isDeepStrictEqual(next, items)) feed.publish((items = next));
-    const ends = all.map(({ id }) => marks?.byThread[id]?.shelf?.until ?? 0).filter((until) => until > now);
+    const ends = all.map(({ id }) => marks.byThread[id]?.shelf?.until ?? 0).filter((until) => until > now);
     clock.clearTimeout(wake);
     if (ends.length > 0) wake = clock.setTimeout(update, Math.min(Math.min(...ends) - now, SNOOZE_CHECK_MS));
   };

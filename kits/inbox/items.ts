@@ -9,8 +9,7 @@ import { type InboxItem, REASONS } from "./protocol.ts";
 export const KEPT_MS = 30 * 86_400_000;
 
 export interface Facts {
-  /** Absent while the thread list is off. Nothing is then known to be unread. */
-  readonly marks?: Marks;
+  readonly marks: Marks;
   /** Up to when the thread's items have been dismissed. */
   readonly dismissedAt?: number;
   readonly asked?: Pick<InboxItem, "question" | "at">;
@@ -33,7 +32,7 @@ export function mayNeedUser({ status, lastTurn, statuses }: ThreadRow): boolean 
 function needsOf(row: ThreadRow, { marks, now }: Facts): Need[] {
   const { status, lastTurn, statuses = {}, queued, held = 0 } = row;
   if (status === "running" || status === "waiting") return [];
-  const at = activeAt(row, marks?.byThread[row.id], now);
+  const at = activeAt(row, marks.byThread[row.id], now);
   const needs = Object.entries(statuses).flatMap(([name, { reason, detail, label, at: since }]): Need[] =>
     reason
       ? [{ reason, detail: detail ?? label, at: Math.max(since, at === row.updatedAt ? 0 : at), status: name }]
@@ -46,7 +45,7 @@ function needsOf(row: ThreadRow, { marks, now }: Facts): Need[] {
   if (status !== "idle" && !running.some((kit) => kit.at >= row.updatedAt || kit.kit === LIMITS))
     return [...needs, { reason: status, detail: lastTurn?.reason, at }];
   const isOver = lastTurn?.kind === "completed" && running.length === 0 && queued === held;
-  if (needs.length > 0 || !isOver || !marks || !isUnread(row, marks, now)) return needs;
+  if (needs.length > 0 || !isOver || !isUnread(row, marks, now)) return needs;
   const labels = Object.values(statuses).map(({ label }) => label);
   return [{ reason: "done", detail: labels.join(", ") || undefined, at }];
 }
@@ -54,7 +53,7 @@ function needsOf(row: ThreadRow, { marks, now }: Facts): Need[] {
 export function itemOf(row: ThreadRow, facts: Facts): InboxItem | undefined {
   const { marks, dismissedAt = 0, asked, now } = facts;
   const about = { threadId: row.id, title: row.title, project: row.project ?? row.cwd };
-  const shelf = shelfOf(row, marks?.byThread[row.id], now);
+  const shelf = shelfOf(row, marks.byThread[row.id], now);
   // An agent waits for the answer, so only a snooze hides a question.
   if (row.status === "waiting" && shelf?.kind !== "snoozed")
     return { ...about, reason: "question", detail: asked?.question?.title, at: row.updatedAt, ...asked };

@@ -26,7 +26,8 @@ async function isProtected({ peer, store }: KitHost, { project, base }: Part): P
     .ask(requests, "is-protected", { cwd: project, branch: base })
     .catch(Refusal.ignore("not-found"))
     .catch((error: unknown) => (last === false ? last : unknown(messageOf(error))));
-  if (answer === undefined) return last === true && unknown("Check your sign-in in Settings → Pull requests.");
+  if (answer === undefined)
+    return last === true && unknown("Check your sign-in in Settings → Workspace → Pull requests.");
   if (answer !== last) await store.write(key, answer);
   return answer;
 }

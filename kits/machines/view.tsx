@@ -24,7 +24,8 @@ function withRemoteHosts<Props extends object>(
 export default [
   settingsPages.of({
     id: "machines",
-    group: "devices",
+    group: "system",
+    order: -20,
     title: "Machines",
     // This page changes the local host, so the access on the host on screen does not matter.
     forReaders: true,

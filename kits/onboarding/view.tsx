@@ -40,6 +40,7 @@ export default [
   settingsPages.of({
     id: "welcome",
     within: "general",
+    order: 30,
     needs: "write",
     title: "Set-up guide",
     icon: Sparkles,

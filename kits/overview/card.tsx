@@ -1,7 +1,7 @@
 import { type MouseEvent, type ReactNode, useLayoutEffect, useRef } from "react";
 import { threadAt } from "tau/kit";
 import { Button, format, ProjectMark, useWorkbench } from "tau/kit/view";
-import type { ThreadRow } from "../common/api.ts";
+import { type KnownHost, openThreadOn, peerOf } from "../inbox/api.ts";
 import { Elapsed, ThreadState } from "../thread-rail/api.ts";
 import type { Card } from "./protocol.ts";
 
@@ -14,14 +14,17 @@ export function spentOf({ cost, covered, tokens }: Pick<Card, "cost" | "covered"
   return tokens > 0 ? `${format.count(tokens)} tokens` : "No cost yet";
 }
 
-export function ThreadCard({ card, row, place }: { card: Card; row: ThreadRow; place: number }): ReactNode {
-  const { navigation, whereabouts, attempt, peer, toast } = useWorkbench();
+export function ThreadCard({ card, host, place }: { card: Card; host: KnownHost; place: number }): ReactNode {
+  const workbench = useWorkbench();
+  const { whereabouts, attempt, toast } = workbench;
+  const { row } = card;
+  const { machine, machineName, readOnly } = host;
   const { id, cwd, project = cwd, startedAt, status } = row;
   const title = format.title(row.title);
   const open = (event: MouseEvent): void => {
     if (event.metaKey || event.ctrlKey || event.shiftKey || event.altKey) return;
     event.preventDefault();
-    navigation.chooseThread(id);
+    openThreadOn(workbench, machine, id);
   };
   const moved = useRef({ place, at: -Infinity });
   useLayoutEffect(() => {
@@ -30,17 +33,23 @@ export function ThreadCard({ card, row, place }: { card: Card; row: ThreadRow; p
   const stop = ({ detail: clicks, timeStamp }: MouseEvent): void => {
     if (clicks > 0 && timeStamp - moved.current.at < REACTION_MS)
       toast("Nothing was stopped, because the cards had just moved. Check the thread, then try again.");
-    else attempt(() => peer.ask(threadAt(id), "stop", {}));
+    else attempt(() => peerOf(workbench, machine).ask(threadAt(id), "stop", {}));
   };
   return (
     <li className="overview-card vstack" data-status={status}>
       <div className="overview-card-head hstack">
         <h2 className="cut grow">
-          <a href={whereabouts.addressOn(whereabouts.machine, { thread: id })} draggable={false} onClick={open}>
+          <a href={whereabouts.addressOn(machine, { thread: id })} draggable={false} onClick={open}>
             {title}
           </a>
         </h2>
-        <Button look="ghost" needs="write" aria-label={`Stop: ${title}`} onClick={stop}>
+        <Button
+          look="ghost"
+          needs={machineName === undefined ? "write" : undefined}
+          disabled={readOnly || host.problem !== undefined}
+          aria-label={`Stop: ${title}`}
+          onClick={stop}
+        >
           Stop
         </Button>
       </div>
@@ -56,7 +65,10 @@ export function ThreadCard({ card, row, place }: { card: Card; row: ThreadRow; p
       </div>
       <p className="overview-line hstack caption">
         <ProjectMark path={project} />
-        <span className="cut">{format.folderName(project)}</span>
+        <span className="cut">
+          {format.folderName(project)}
+          {machineName !== undefined && ` on ${machineName}`}
+        </span>
         <span className="cut grow">{card.model && `· ${card.model.replace(/^[^/]+\//, "")}`}</span>
         <span className="overview-cost">{spentOf(card)}</span>
       </p>

@@ -37,13 +37,28 @@ function activityOf(
 }
 
 export function cardOf(view: ThreadView): Card {
-  const { id, cwd, model, usage } = view.info;
+  const {
+    id,
+    title,
+    cwd,
+    project,
+    runtime,
+    status,
+    queued,
+    held,
+    updatedAt,
+    startedAt,
+    progress,
+    statuses,
+    model,
+    usage,
+  } = view.info;
   const turn = view.items.slice(view.items.findLastIndex(({ kind }) => kind === "user") + 1);
   const { text, subject } = activityOf(view, turn);
   const said = turn.findLast((item) => item.kind === "assistant" && item.text !== "")?.text;
   const { cost = 0, covered = 0, tokens = 0 } = usage ?? {};
   return {
-    thread: id,
+    row: { id, title, cwd, project, runtime, status, queued, held, updatedAt, startedAt, progress, statuses },
     doing: text.slice(0, MAX_LENGTH).toWellFormed(),
     subject: subject?.replaceAll(`${cwd}/`, "").slice(0, MAX_LENGTH).toWellFormed(),
     said: said && endOf(said),

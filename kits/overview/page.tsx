@@ -1,28 +1,18 @@
 import { LayoutGrid } from "lucide-react";
-import { type ReactNode, useEffect, useState } from "react";
-import { counted, threads } from "tau/kit";
-import { Button, Callout, Empty, Skeleton, useLoaded, useWatched, useWorkbench } from "tau/kit/view";
-import type { Peer } from "../common/api.ts";
+import { type ReactNode, useState } from "react";
+import { counted } from "tau/kit";
+import { Button, Callout, Empty, Skeleton, useWorkbench } from "tau/kit/view";
 import { spentOf, ThreadCard } from "./card.tsx";
 import "./page.css";
-import { type Card, overview } from "./protocol.ts";
+import { type HostCards, useHostCards } from "./use-host-cards.ts";
 
-const watchCards = (peer: Peer) => peer.watch(overview);
-
-function Cards({ cards }: { cards: readonly Card[] }): ReactNode {
-  const listed = new Map(useWatched(useWorkbench().list, ({ rows }) => rows)?.map((row) => [row.id, row]));
-  // A thread that has run for long may be past the loaded part of the list.
-  const ids = cards.map(({ thread }) => thread).filter((id) => !listed.has(id));
-  const older = useLoaded(threads, "rows", { ids }, ids.length > 0 && cards).value;
-  const shown = cards.flatMap((card) => {
-    const row = listed.get(card.thread) ?? older?.find(({ id }) => id === card.thread);
-    return row ? [{ card, row }] : [];
-  });
-  const waiting = shown.filter(({ row }) => row.status === "waiting").length;
-  const sum = (key: "cost" | "covered" | "tokens"): number => cards.reduce((total, card) => total + card[key], 0);
+function Cards({ hosts }: { hosts: readonly HostCards[] }): ReactNode {
+  const shown = hosts.flatMap((host) => (host.cards ?? []).map((card) => ({ card, host })));
+  const waiting = shown.filter(({ card }) => card.row.status === "waiting").length;
+  const sum = (key: "cost" | "covered" | "tokens"): number => shown.reduce((total, { card }) => total + card[key], 0);
   const total = { cost: sum("cost"), covered: sum("covered"), tokens: sum("tokens") };
   const facts = [
-    counted(cards.length, "active thread"),
+    counted(shown.length, "active thread"),
     waiting > 0 && `${waiting} waiting for you`,
     total.cost + total.tokens > 0 && `${spentOf(total)} so far`,
   ];
@@ -30,36 +20,41 @@ function Cards({ cards }: { cards: readonly Card[] }): ReactNode {
     <>
       <p className="overview-total caption">{facts.filter(Boolean).join(" · ")}</p>
       <ul className="overview-cards" aria-label="Active threads">
-        {shown.map(({ card, row }, place) => (
-          <ThreadCard key={row.id} card={card} row={row} place={place} />
+        {shown.map(({ card, host }, place) => (
+          <ThreadCard key={`${host.machine ?? ""}/${card.row.id}`} card={card} host={host} place={place} />
         ))}
       </ul>
     </>
   );
 }
 
+function Problem({ host: { machineName, problem, cards }, retry }: { host: HostCards; retry: () => void }): ReactNode {
+  const subject = machineName === undefined ? "The overview" : `The threads on ${machineName}`;
+  return (
+    problem !== undefined && (
+      <Callout
+        level={machineName === undefined ? "error" : "warning"}
+        title={`${subject} ${cards ? "may be out of date" : "could not be loaded"}`}
+        text={problem}
+        actions={machineName === undefined && <Button onClick={retry}>Try again</Button>}
+      />
+    )
+  );
+}
+
 export default function OverviewPage(): ReactNode {
-  const { peer, commands } = useWorkbench();
+  const { commands } = useWorkbench();
   const [attempt, setAttempt] = useState(0);
-  const [now, setNow] = useState<ReturnType<typeof watchCards>["current"]>();
-  useEffect(() => {
-    const watch = watchCards(peer);
-    watch.subscribe(() => setNow(watch.current));
-    return () => watch.close();
-  }, [peer, attempt]);
-  const cards = now?.status === "ready" ? now.state : null;
+  const hosts = useHostCards(attempt);
+  const [here] = hosts;
   return (
     <div className="overview vstack">
-      {now?.status === "refused" ? (
-        <Callout
-          level="error"
-          title="The overview could not be loaded"
-          text={now.refusal.message}
-          actions={<Button onClick={() => setAttempt(attempt + 1)}>Try again</Button>}
-        />
-      ) : !cards ? (
-        <Skeleton label="Loading the active threads" lines={5} />
-      ) : cards.length === 0 ? (
+      {hosts.map((host) => (
+        <Problem key={host.machine ?? ""} host={host} retry={() => setAttempt(attempt + 1)} />
+      ))}
+      {hosts.some(({ cards }) => cards?.length) ? (
+        <Cards hosts={hosts} />
+      ) : here?.cards ? (
         <Empty icon={LayoutGrid} title="No agents are working right now">
           Each running thread gets a card here, with what it is doing and what it has cost.
           <Button needs="write" onClick={() => commands.run("thread.new")}>
@@ -67,7 +62,7 @@ export default function OverviewPage(): ReactNode {
           </Button>
         </Empty>
       ) : (
-        <Cards cards={cards} />
+        here?.problem === undefined && <Skeleton label="Loading the active threads" lines={5} />
       )}
     </div>
   );

@@ -1,9 +1,9 @@
-import { wholeFeed } from "tau/kit";
+import { threadRow, wholeFeed } from "tau/kit";
 import * as z from "zod/mini";
 
-/** What a thread's row does not say. */
 const card = z.object({
-  thread: z.string(),
+  /** It comes with the card, because a page does not have the thread lists of other machines. */
+  row: threadRow,
   /** What it is doing now, such as "Running". */
   doing: z.string(),
   /** The command or the path that this is about. */

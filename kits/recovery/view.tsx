@@ -5,8 +5,10 @@ import { commands, deferred, settingsPages } from "tau/kit/view";
 export default [
   settingsPages.of({
     id: "recovery",
-    group: "projects",
-    order: 10,
+    group: "workbench",
+    within: "workspace",
+    order: 20,
+    summary: "Restore files that Tau deleted or overwrote for you in the last 30 days.",
     title: "Recovery",
     icon: ArchiveRestore,
     needs: "write",

@@ -68,7 +68,7 @@ export async function placeOf(cwd: string, git: Git, tools: Tools, servers: unkn
   if (!known)
     throw new Refusal(
       "invalid",
-      `Tau does not know which Git provider runs on ${from.host}. Add the server in Settings → Pull requests.`,
+      `Tau does not know which Git provider runs on ${from.host}. Add the server in Settings → Workspace → Pull requests.`,
     );
 
   const upstream = known.provider.forks && config.has("remote.upstream.url") ? await remoteAt("upstream") : undefined;

@@ -11,7 +11,7 @@ function Providers(): ReactNode {
   const reach = useLoaded(useCallback(() => peer.ask(requests, "reach", { asked: times > 0 }), [peer, times]));
   return (
     <SettingsSection
-      title="Git providers"
+      title="Pull requests"
       about="Tau uses the command-line tools on this computer, and the accounts that they are signed in to."
     >
       {reach.error && <Callout level="error" title={reach.error} />}
@@ -60,7 +60,7 @@ function Servers(): ReactNode {
   };
   return (
     <SettingsSection
-      title="Self-hosted servers"
+      title="Self-hosted Git servers"
       about="Add a server here if Tau cannot tell its provider from its host name."
     >
       {servers.map(([host, value]) => (

@@ -78,11 +78,13 @@ export default [
   command("refresh", "Refresh pull request", ({ noun }) => noun !== undefined),
   settingsPages.of({
     id: "review",
-    group: "projects",
+    group: "workbench",
+    within: "workspace",
+    order: 10,
     needs: "write",
     title: "Pull requests",
     icon: GitPullRequest,
-    keywords: "pull merge requests GitHub GitLab Forgejo Gitea Bitbucket Azure self-hosted watch",
+    keywords: "review pull merge requests GitHub GitLab Forgejo Gitea Bitbucket Azure self-hosted watch",
     View: deferred(() => import("./settings-page.tsx")),
   }),
 ] satisfies Contribution[];

@@ -165,7 +165,7 @@ export default function WorkspacePage(): ReactNode {
         />
       </SettingsSection>
       <Scripts />
-      <SettingsSection title="Appearance">
+      <SettingsSection title="Project icon">
         <TextRow
           name="icon"
           label="Icon"

@@ -29,7 +29,7 @@ export default function RemoveDialog({ path }: { path: string }): ReactNode {
             Its folder will be deleted, and its threads will continue in the project's main checkout. {branchNote(plan)}
           </p>
           {plan.saved.length > 0 && (
-            <p>Git ignores these files. You can restore them for 30 days, under Settings → Recovery:</p>
+            <p>Git ignores these files. You can restore them for 30 days, under Settings → Workspace → Recovery:</p>
           )}
           <Paths label="Ignored files" paths={plan.saved} />
           {plan.buildOutput.length > 0 && <p>This build output will be permanently deleted:</p>}

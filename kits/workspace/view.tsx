@@ -82,8 +82,8 @@ export default [
   stageBar.of({ id: "open-in", needs: "owner", View: deferred(() => import("./open-in.tsx")) }, ["web", "desktop"]),
   settingsPages.of({
     id: "workspace",
-    group: "projects",
-    order: -10,
+    group: "workbench",
+    order: 20,
     needs: "write",
     title: "Workspace",
     icon: FolderGit2,

@@ -44,7 +44,8 @@ journey(
 
     const footer = tau.page.locator(".composer-footer");
     await tau.page.setViewportSize({ width: 490, height: 800 });
-    await expect.poll(() => tau.button("Mode: Plan").innerText()).toBe("");
+    await tau.button("Thinking: high").waitFor({ state: "detached" });
+    await tau.button("Access: Full access").getByText("Full access").waitFor();
     await tau.page.setViewportSize({ width: 340, height: 800 });
     await tau.button("Mode: Plan").waitFor({ state: "detached" });
     await footer.getByText("Mode: Plan · Full access", { exact: true }).waitFor();

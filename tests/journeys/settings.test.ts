@@ -190,10 +190,8 @@ journey(
     await tau.press("/");
     await tau.focusIn(tau.page.getByRole("combobox", { name: "Search settings" }));
     const titles = await tau.page.locator(".settings-list button").allTextContents();
-    expect(titles).toEqual(
-      expect.arrayContaining(["General", "Models", "Pi", "Keybindings", "Extensions", "Inspector"]),
-    );
-    for (const title of ["About", ...titles.slice(0, -2)]) {
+    expect(titles).toEqual(expect.arrayContaining(["General", "Models", "Keybindings", "Extensions", "About"]));
+    for (const title of [...titles.slice(1), "General"]) {
       await tau.press("ArrowDown");
       await tau.page.getByRole("heading", { name: title, level: 2 }).waitFor();
       await tau.page.locator(".settings-page h3").first().waitFor();
@@ -205,11 +203,18 @@ journey(
       ["runtimes", "Providers", "Agents"],
       ["packages", "Extensions", "Install an extension"],
       ["model-catalog", "Models", "Model catalog"],
+      ["appearance", "General", "Appearance"],
+      ["agents", "General", "Sub-agents"],
+      ["review", "Workspace", "Pull requests"],
+      ["pi", "Providers", "Context"],
     ]) {
       await tau.page.goto(new URL(`/?settings=${id}`, tau.page.url()).href);
       await tau.page.getByRole("heading", { name: section, level: 3, exact: true }).waitFor();
       expect(await tau.page.locator(".settings-list [aria-current]").textContent()).toBe(page);
     }
+    await tau.button("Back to Providers").click();
+    await tau.button(/^Pi Compaction/).click();
+    await tau.page.getByRole("heading", { name: "Pi", level: 2 }).waitFor();
     await goTo(tau, "Files");
     await tau.says("Features");
     await tau.page.reload();

@@ -69,6 +69,15 @@ journey(
     await tau.say("Once more");
     await badge().toBe("1");
 
+    // Without the thread list, which records what has been read, a finished thread still notifies.
+    await box.tau("kit", "off", "tau.thread-rail");
+    await tau.page.evaluate("notices.length = 0; setFocus(false)");
+    await tau.say("Without a list");
+    await notices().toEqual(["Errand | Finished"]);
+    await badge().toBe("2");
+    await tau.page.evaluate("setFocus(true)");
+    await expect.poll(() => box.json("inbox")).toMatchObject([{ reason: "question" }]);
+
     // Without the inbox, the open question still counts, and threads still notify until they are looked at.
     await box.tau("kit", "off", "tau.inbox");
     await tau.page.getByRole("navigation", { name: "Inbox" }).waitFor({ state: "detached" });

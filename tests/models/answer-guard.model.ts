@@ -1,4 +1,4 @@
-import { answerGuardMachine } from "../../kits/inbox/machine.ts";
+import { answerGuardMachine } from "../../machines/client/composer/answer-guard.ts";
 import { implies, type Model } from "./model.ts";
 
 export default {

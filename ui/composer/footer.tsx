@@ -61,16 +61,23 @@ export function Footer({
     return described ? [{ ...described, key, placement }] : [];
   });
   const forRow = controls.filter(({ placement }) => placement === "row");
-  const { labels, inRow } = footerLayout(width, forRow.length);
-  const shown = forRow.slice(0, inRow);
-  const unlabelled = labels
-    ? []
-    : forRow.filter(({ inForce }) => inForce).map(({ label, caption }) => caption ?? label);
+  const inForce = forRow.filter((control) => control.inForce);
+  const others = forRow.filter((control) => !control.inForce);
+  const layout = footerLayout(width, inForce.length, others.length);
+  const shown = forRow.filter((control) =>
+    control.inForce ? layout.keepsInForce : others.indexOf(control) < layout.others,
+  );
+  const unlabelled = layout.keepsInForce ? [] : inForce.map(({ label, caption }) => caption ?? label);
+  const thinkingAs = model?.thinkingLevels.length ? layout.thinking : undefined;
+  const chooseThinking = (): void => openModelPicker(workbench, "thinking");
 
   const more = (): MenuEntry[] => [
     { label: "Attach files", icon: Paperclip, run: () => chooseFiles(workbench, id) },
     workbench.commands.menuEntry("composer.history", { icon: History }),
     workbench.commands.menuEntry("thread.compact", { icon: Shrink }),
+    ...(thinkingAs === "menu"
+      ? [{ label: "Thinking", icon: Brain, hint: thinkingLabel(thinking), run: chooseThinking }]
+      : []),
     ...controls
       .filter((control) => !shown.includes(control))
       .map(({ name, icon, label, entries }) => ({ label: name, icon, hint: label, entries })),
@@ -93,26 +100,27 @@ export function Footer({
         {model && <RuntimeMark runtime={runtime} />}
         <span className="cut">{modelName}</span>
       </Button>
-      {model && model.thinkingLevels.length > 0 && (
+      {thinkingAs && thinkingAs !== "menu" && (
         <Button
           look="ghost"
-          className="thinking-level"
-          icon={Brain}
+          icon={thinkingAs === "icon" ? Brain : undefined}
           aria-haspopup="dialog"
           aria-label={`Thinking: ${thinking}`}
-          data-tooltip="Thinking level"
-          onClick={() => openModelPicker(workbench, "thinking")}
+          data-tooltip={`Thinking level: ${thinkingLabel(thinking)}`}
+          onClick={chooseThinking}
         >
-          <span>
-            <span className="thinking-noun">Thinking: </span>
-            {thinkingLabel(thinking)}
-          </span>
+          {thinkingAs === "label" && `Thinking: ${thinkingLabel(thinking)}`}
         </Button>
       )}
-      {shown.map(({ key, name, label, caption = label, icon, entries }) => (
+      {shown.map(({ key, name, label, caption = label, icon, entries, inForce: hasText }) => (
         <Menu key={key} side="top" entries={() => entries}>
-          <Button look="ghost" icon={icon} aria-label={`${name}: ${label}`} data-tooltip={name}>
-            {labels && caption}
+          <Button
+            look="ghost"
+            icon={layout.labels || !hasText ? icon : undefined}
+            aria-label={`${name}: ${label}`}
+            data-tooltip={name}
+          >
+            {(layout.labels || hasText) && caption}
           </Button>
         </Menu>
       ))}

@@ -13,6 +13,7 @@ import { answerWithEdit, takeAnswerBack } from "./answer-with-edit.ts";
 import { focusComposer } from "./field.ts";
 import { sendAnswer } from "./sending.ts";
 import { type ComposerState, takesText } from "./state.ts";
+import { type RevealMore, useAnswerGuard } from "./use-answer-guard.ts";
 
 /** With more lines, some may be hidden without a scrollbar to show it. */
 const FEW_LINES = 5;
@@ -24,15 +25,18 @@ interface QuestionCardProps {
   composer: Pick<ComposerState, "id" | "draft" | "answering">;
   question: Question;
   answerInText?: () => void;
+  revealMore?: RevealMore;
 }
 
 /** A question or an approval, on the composer. It never takes the focus, so a key meant for the draft cannot answer it. */
-export default function QuestionCard({ composer, question, answerInText }: QuestionCardProps): ReactNode {
+export default function QuestionCard({ composer, question, answerInText, revealMore }: QuestionCardProps): ReactNode {
   const workbench = useWorkbench();
   const { drafts, outbox } = workbench;
   const { id: thread, draft, answering } = composer;
   const { id, kind, title, message, options, approval, expiresAt, multiple, freeText } = question;
   const given = useStore(outbox).here.find((item) => item.answer?.question === id && item.refusal === undefined);
+  const { isReady, note, check } = useAnswerGuard(id, approval ? revealMore : undefined);
+  const guarded = { "aria-disabled": !isReady || undefined };
   const online = useConnection() === "online";
   const isPending = given !== undefined && (given.late === true || !online);
   // While an answer is pending, no button invites a second one, and an untouched card cannot replace a typed answer.
@@ -66,7 +70,12 @@ export default function QuestionCard({ composer, question, answerInText }: Quest
   const lines = question.detail?.text.split("\n").length ?? 0;
   const Icon = approval ? ShieldQuestion : MessageCircleQuestion;
   return (
-    <section className="question" aria-label={approval ? "Approval" : "Question"}>
+    <section
+      className="question"
+      aria-label={approval ? "Approval" : "Question"}
+      data-ready={isReady || undefined}
+      onClickCapture={check}
+    >
       <div className="question-head">
         <Icon />
         <strong>{approval ? "Approval requested" : "Question"}</strong>
@@ -75,7 +84,7 @@ export default function QuestionCard({ composer, question, answerInText }: Quest
         </span>
         {lines > FEW_LINES && <span className="badge">{lines.toLocaleString()} lines</span>}
         {expiresAt !== undefined && <Countdown until={expiresAt} />}
-        <Button icon={X} label="Dismiss the question" onClick={() => give(null, "Dismiss")} />
+        <Button {...guarded} icon={X} label="Dismiss the question" onClick={() => give(null, "Dismiss")} />
       </div>
       <div className="question-body">
         <p className="question-title">{title}</p>
@@ -105,7 +114,7 @@ export default function QuestionCard({ composer, question, answerInText }: Quest
                   key={index}
                   type="button"
                   className="question-option"
-                  {...(multiple && { role: "checkbox", "aria-checked": isPicked })}
+                  {...(multiple ? { role: "checkbox", "aria-checked": isPicked } : guarded)}
                   onClick={multiple ? toggle : () => give(option, name)}
                 >
                   {multiple && (isPicked ? <SquareCheck /> : <Square />)}
@@ -132,7 +141,9 @@ export default function QuestionCard({ composer, question, answerInText }: Quest
             placeholder={(kind === "input" && question.text) || "Type an answer"}
             value={typed}
             onChange={({ target }) => edit({ typed: target.value })}
-            onKeyDown={({ key, nativeEvent }) => key === "Enter" && !isForInputMethod(nativeEvent) && giveTyped()}
+            onKeyDown={({ key, nativeEvent }) =>
+              key === "Enter" && !isForInputMethod(nativeEvent) && (isReady || typed !== "") && giveTyped()
+            }
           />
         )}
       </div>
@@ -143,6 +154,7 @@ export default function QuestionCard({ composer, question, answerInText }: Quest
             Your answer, <strong>{given.content.text}</strong>, has not been delivered yet. You can still change it.
           </span>
           <Button
+            {...guarded}
             icon={Undo2}
             onClick={() => {
               takeAnswerBack(workbench, given, question);
@@ -158,6 +170,7 @@ export default function QuestionCard({ composer, question, answerInText }: Quest
           <span className="quiet grow">{freeText && answering && "Or type an answer below"}</span>
           {(multiple || hasField) && (
             <Button
+              {...guarded}
               look={look}
               disabled={isUnchanged}
               onClick={() => (freeText ? giveTyped() : give(picked.join("\n"), picked.join(", ")))}
@@ -172,8 +185,10 @@ export default function QuestionCard({ composer, question, answerInText }: Quest
           <p className="grow">
             From now on, allow <CodeSpans text={question.rule} />
           </p>
-          <Button onClick={() => give({ allowFor: "thread" }, "Allow for this thread")}>For this thread</Button>
-          <Button onClick={() => give({ allowFor: "project" }, "Always allow in this project")}>
+          <Button {...guarded} onClick={() => give({ allowFor: "thread" }, "Allow for this thread")}>
+            For this thread
+          </Button>
+          <Button {...guarded} onClick={() => give({ allowFor: "project" }, "Always allow in this project")}>
             Always in this project
           </Button>
         </div>
@@ -199,11 +214,12 @@ export default function QuestionCard({ composer, question, answerInText }: Quest
             </span>
           )}
           {kind === "confirm" && (
-            <Button data-answer="no" onClick={deny}>
+            <Button {...guarded} data-answer="no" onClick={deny}>
               {no}
             </Button>
           )}
           <Button
+            {...guarded}
             look={look}
             data-answer={kind === "confirm" ? "yes" : undefined}
             disabled={isUnchanged}
@@ -213,6 +229,7 @@ export default function QuestionCard({ composer, question, answerInText }: Quest
           </Button>
         </div>
       )}
+      <output className="question-note caption">{note}</output>
     </section>
   );
 }

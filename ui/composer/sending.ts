@@ -26,7 +26,7 @@ import { runsAtOnce } from "./commands.ts";
 import { focusComposer } from "./field.ts";
 import { remember } from "./history.ts";
 import { moveToNewDraft } from "./move-to-new-draft.ts";
-import { composerOf, type ComposerState } from "./state.ts";
+import { composerOf, type ComposerState, unreadQuestions } from "./state.ts";
 
 /** Puts an answer into the outbox, in place of an earlier one to the same question. */
 export function sendAnswer(
@@ -116,7 +116,8 @@ export class Composers {
     if (attaching.has(id) && !(await attaching.get(id))) return;
     const draft = drafts.of(id);
     // An empty answer would throw away the text that an editor's card holds.
-    const mayBeEmpty = answering && (question?.kind === "input" || question?.multiple);
+    const mayBeEmpty =
+      answering && (question?.kind === "input" || question?.multiple) && !unreadQuestions.has(question.id);
     if (isBlank(draft) && !mayBeEmpty) return;
     // A chip that was copied from another draft, or from a sent one, has no attachment behind it.
     const orphan = chipsIn(draft.text).find(({ name }) => !draft.attachments.some((held) => held.name === name));

@@ -140,3 +140,6 @@ export function composerOf({ drafts, views, outbox, catalogOf, config, host }: W
 export function takesText(question: Question | undefined): boolean {
   return question?.kind === "input" || question?.kind === "editor" || question?.freeText === true;
 }
+
+/** The ids of the questions that have only just appeared. A second Enter must not give one of them an empty answer. */
+export const unreadQuestions = new Set<string>();

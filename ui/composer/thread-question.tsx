@@ -12,6 +12,8 @@ interface ThreadQuestionProps {
   machine: string | undefined;
   thread: string;
   question: Question;
+  /** Called before an approval. If it returns true, it has shown more of the card, and nothing is approved yet. */
+  revealMore?: (card: Element) => boolean;
 }
 
 /** Each follows the device's storage for as long as the page lives, so there is one for each host. */
@@ -25,13 +27,18 @@ function answeringOn(workbench: Workbench, machine: string | undefined): Workben
 }
 
 /** The composer's card for a question, without the composer. Its answer goes through the outbox to the thread's host. */
-export function ThreadQuestion({ machine, thread, question }: ThreadQuestionProps): ReactNode {
+export function ThreadQuestion({ machine, thread, question, revealMore }: ThreadQuestionProps): ReactNode {
   const workbench = useWorkbench();
   const there = useMemo(() => answeringOn(workbench, machine), [workbench, machine]);
   const draft = useStore(there.drafts, () => there.drafts.of(thread));
   return (
     <WorkbenchContext value={there}>
-      <QuestionCard composer={{ id: thread, draft, answering: false }} question={question} />
+      <QuestionCard
+        key={question.id}
+        revealMore={revealMore}
+        composer={{ id: thread, draft, answering: false }}
+        question={question}
+      />
     </WorkbenchContext>
   );
 }

@@ -4,21 +4,24 @@ import type { SettingsGroup, SettingsPage } from "./slots.ts";
 const HEADINGS: Record<SettingsGroup, string> = {
   workbench: "Workbench",
   agents: "Agents",
-  projects: "Projects",
-  devices: "Devices",
   extensions: "Extensions",
   system: "System",
 };
 
-/** The page on which this one is shown: the one that it is merged into, or else itself. */
-export function shownOn(pages: readonly SettingsPage[], page: SettingsPage): SettingsPage {
+/** The entry in the list that leads to this page: the page that it is within, or else itself. */
+export function listedUnder(pages: readonly SettingsPage[], page: SettingsPage): SettingsPage {
   return pages.find(({ id, within }) => id === page.within && within === undefined) ?? page;
+}
+
+/** The page on which this one's sections are shown. */
+export function shownOn(pages: readonly SettingsPage[], page: SettingsPage): SettingsPage {
+  return page.summary === undefined ? listedUnder(pages, page) : page;
 }
 
 /** The list of pages, by heading. An installed kit may name a group that this version does not have. */
 export function groupsOf(pages: readonly SettingsPage[]): { heading: string; pages: SettingsPage[] }[] {
   const listed = Map.groupBy(
-    pages.filter((page) => shownOn(pages, page) === page),
+    pages.filter((page) => listedUnder(pages, page) === page),
     ({ group }): string => (group !== undefined && Object.hasOwn(HEADINGS, group) ? group : "extensions"),
   );
   return Object.entries(HEADINGS)

@@ -61,7 +61,9 @@ export const CORE_PAGES: readonly SettingsPage[] = [
   {
     id: "pi",
     group: "agents",
-    order: 10,
+    within: "providers",
+    order: -0.5,
+    summary: "Compaction, retries, the shell and project trust, for the agent that comes with Tau.",
     title: "Pi",
     icon: Pi,
     keywords: "trust",
@@ -80,8 +82,8 @@ export const CORE_PAGES: readonly SettingsPage[] = [
   },
   {
     id: "connections",
-    group: "devices",
-    order: -10,
+    group: "system",
+    order: -30,
     forReaders: true,
     title: "Connections",
     icon: MonitorSmartphone,
@@ -108,8 +110,9 @@ export const CORE_PAGES: readonly SettingsPage[] = [
   },
   {
     id: "inspector",
-    group: "system",
-    order: 10,
+    within: "general",
+    order: 40,
+    summary: "See what Tau is doing internally, to troubleshoot a problem.",
     needs: "owner",
     title: "Inspector",
     icon: Network,

@@ -1,5 +1,5 @@
-import { ArrowLeft, ChevronDown, Eye, SearchX } from "lucide-react";
-import { type ReactNode, useCallback, useEffect, useLayoutEffect, useRef } from "react";
+import { ArrowLeft, ChevronDown, ChevronRight, Eye, SearchX } from "lucide-react";
+import { type ReactNode, use, useCallback, useEffect, useLayoutEffect, useRef } from "react";
 import { logInPage } from "../../machines/client/device/page-log.ts";
 import { useLock } from "../access.ts";
 import { folderName } from "../format.ts";
@@ -16,8 +16,8 @@ import { useWorkbench } from "../workbench.ts";
 import { SettingsColumn } from "./column.tsx";
 import { ConfigProblems } from "./config-problems.tsx";
 import { RowAccessContext, SettingsScope } from "./layout.tsx";
-import { shownOn } from "./outline.ts";
 import "./settings.css";
+import { listedUnder, shownOn } from "./outline.ts";
 import { ProjectTrust } from "./pages/trust-row.tsx";
 import { type SettingsPage, settingsPages } from "./slots.ts";
 
@@ -54,6 +54,8 @@ const isAbove = ({ order = 0 }: SettingsPage): boolean => order < 0;
 function PagePart({ page, part, scrollsTo }: { page: SettingsPage; part?: string; scrollsTo: boolean }): ReactNode {
   const element = useRef<HTMLDivElement>(null);
   const lock = useLock(page.needs ?? "read");
+  const project = use(SettingsScope);
+  const isShared = project !== undefined && !hasProjectLevel(page);
   useEffect(() => {
     const parts = element.current?.parentElement;
     if (!scrollsTo || !parts) return undefined;
@@ -69,14 +71,33 @@ function PagePart({ page, part, scrollsTo }: { page: SettingsPage; part?: string
   if (lock) return null;
   return (
     <div ref={element} className="settings-part stack">
+      {isShared && <span className="settings-shared caption">Same for all projects</span>}
       <Boundary name={page.title}>
         <RowAccessContext value={page.forReaders ? "read" : "write"}>
-          {page.trustRow === "first" && <ProjectTrust />}
-          <page.View part={part} />
-          {page.trustRow === "last" && <ProjectTrust />}
+          <SettingsScope value={isShared ? undefined : project}>
+            {page.trustRow === "first" && <ProjectTrust />}
+<page.View part={part} />
+{page.trustRow === "last" && <ProjectTrust />}
+          </SettingsScope>
         </RowAccessContext>
       </Boundary>
     </div>
+  );
+}
+
+/** The row that opens a page that is not in the list. */
+function PageLink({ page: { id, title, summary, icon: Icon, needs = "read" } }: { page: SettingsPage }): ReactNode {
+  const { navigation } = useWorkbench();
+  if (useLock(needs)) return null;
+  return (
+    <button type="button" className="settings-link hstack" onClick={() => navigation.openSettings(id)}>
+      <Icon />
+      <span className="option-lines grow">
+        <strong>{title}</strong>
+        <span className="caption">{summary}</span>
+      </span>
+      <ChevronRight />
+    </button>
   );
 }
 
@@ -92,6 +113,8 @@ export default function SettingsScreen(): ReactNode {
   const [id = "general", part] = route?.page?.split("/") ?? [];
   const asked = pages.find((found) => found.id === id);
   const page = asked && shownOn(pages, asked);
+  const listed = asked && listedUnder(pages, asked);
+  const parent = listed === page ? undefined : listed;
   const isMain = isHome && page?.mainOnPhone === true;
   const choose = (project?: string): void => settingsRoute.set({ page: id, project });
   const hasLevels = page !== undefined && hasProjectLevel(page);
@@ -100,9 +123,10 @@ export default function SettingsScreen(): ReactNode {
   const merged = pages.filter(
     (other) =>
       other !== page &&
-      shownOn(pages, other) === page &&
+      listedUnder(pages, other) === page &&
       (part === undefined || other === asked) &&
-      (project === undefined || hasProjectLevel(other)),
+      // A page that opens on a project keeps its other parts, or nobody would find them.
+      (project === undefined || hasProjectLevel(other) || page.scope === "project" || other === asked),
   );
   useFocusReturn(".settings");
   useLayoutEffect(() => {
@@ -133,16 +157,30 @@ export default function SettingsScreen(): ReactNode {
       tabIndex={-1}
     >
       <SettingsColumn
-        current={route?.page === undefined && isPhone ? undefined : page?.id}
+        current={route?.page === undefined && isPhone ? undefined : listed?.id}
         field={field}
         isMain={isHome}
       />
       <main className="settings-main">
         <header className="settings-bar hstack">
           {isPhone && !isMain && (
-            <Button icon={ArrowLeft} label="All settings" onClick={() => navigation.openSettings()} />
+            <Button
+              icon={ArrowLeft}
+              label={parent ? `Back to ${parent.title}` : "All settings"}
+              onClick={() => navigation.openSettings(parent?.id)}
+            />
           )}
           {isPhone ? <h1 className="for-readers">Settings</h1> : <span className="quiet">Settings</span>}
+          {parent && !isPhone && (
+            <button
+              type="button"
+              className="settings-parent quiet"
+              aria-label={`Back to ${parent.title}`}
+              onClick={() => navigation.openSettings(parent.id)}
+            >
+              {parent.title}
+            </button>
+          )}
           <h2>{page?.title ?? "Not found"}</h2>
           {whereabouts.machine !== undefined && id !== "machines" && <RemoteHostName />}
           {hasLevels && <ScopeMenu project={project} choose={choose} />}
@@ -161,14 +199,18 @@ export default function SettingsScreen(): ReactNode {
                       </p>
                     </Callout>
                   )}
-                  {[...merged.filter(isAbove), page, ...merged.filter((other) => !isAbove(other))].map((shown) => (
-                    <PagePart
-                      key={shown.id}
-                      page={shown}
-                      part={shown === asked ? part : undefined}
-                      scrollsTo={shown === asked && shown !== page && !route?.row}
-                    />
-                  ))}
+                  {[...merged.filter(isAbove), page, ...merged.filter((other) => !isAbove(other))].map((shown) =>
+                    shownOn(pages, shown) !== page ? (
+                      <PageLink key={shown.id} page={shown} />
+                    ) : (
+                      <PagePart
+                        key={shown.id}
+                        page={shown}
+                        part={shown === asked ? part : undefined}
+                        scrollsTo={shown === asked && shown !== page && !route?.row}
+                      />
+                    ),
+                  )}
                 </Needs>
               ) : (
                 <Empty icon={SearchX} title="Page not found">

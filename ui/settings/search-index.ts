@@ -6,7 +6,7 @@ import { useBindings } from "../keys/live-bindings.ts";
 import { useRuntimes } from "../models/use-offerings.ts";
 import { commands } from "../slots.ts";
 import { useWorkbench } from "../workbench.ts";
-import { shownOn } from "./outline.ts";
+import { listedUnder, shownOn } from "./outline.ts";
 import { settingsPages } from "./slots.ts";
 
 export interface SettingsEntry extends Findable {
@@ -44,7 +44,7 @@ export function useSettingsIndex(): SettingsEntry[] {
   const runtimes = useRuntimes();
   return [
     ...pages.map((page) => {
-      const parent = shownOn(pages, page);
+      const parent = listedUnder(pages, page);
       return {
         page: page.id,
         label: page.title,

@@ -11,7 +11,7 @@ export interface FindableRow extends Findable {
   readonly id: string;
 }
 
-export type SettingsGroup = "workbench" | "agents" | "projects" | "devices" | "extensions" | "system";
+export type SettingsGroup = "workbench" | "agents" | "extensions" | "system";
 
 export interface SettingsPage {
   readonly id: string;
@@ -30,6 +30,8 @@ export interface SettingsPage {
   readonly group?: SettingsGroup;
   /** The id of another page. This one's sections are shown there, and it is listed only if that page is missing. */
   readonly within?: string;
+  /** With `within`, this one stays a page of its own, and that page has a row with this text that opens it. */
+  readonly summary?: string;
   /** Lower comes first, and the default is 0. With `within`, a negative order puts it above that page's own sections. */
   readonly order?: number;
   /** A phone has it in its bottom navigation, which holds three such pages. */

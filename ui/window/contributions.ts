@@ -48,7 +48,7 @@ export const DESKTOP_COMMANDS: readonly Contribution[] = COMMANDS.map((command) 
 
 export const DESKTOP_PAGE: Contribution = settingsPages.of({
   id: "desktop",
-  group: "workbench",
+  within: "general",
   order: 20,
   title: "Desktop",
   icon: AppWindow,

@@ -9,7 +9,7 @@ import { NO_FEED, quit, useWindowState } from "./desktop.ts";
 import { QUIT_CHORD } from "./layer.tsx";
 
 export const ROWS: Sections = {
-  Quitting: [
+  "Desktop app": [
     {
       id: "host.keepRunning",
       label: "Keep running in the background",
@@ -48,7 +48,7 @@ export default function DesktopPage(): ReactNode {
   return (
     <>
       <SettingsTable sections={ROWS} />
-      <SettingsSection title="This version">
+      <SettingsSection title="Desktop app updates">
         <SettingRow id="updates" label="Updates" about={update && describe(update)}>
           {update?.status === "ready" ? (
             <Button look="primary" onClick={() => quit(workbench, "update")}>

@@ -159,6 +159,8 @@ test("a thread on another machine notifies, and is answered in this machine's in
 
   const id = await desk.tau("run", "--detach", "--access", "ask", bash("touch there"));
   await expect.poll(notices).toEqual([expect.stringMatching(/\(on desk\) \| Needs you/)]);
+  await tau.press("Alt+o");
+  await tau.page.locator(".overview-card", { hasText: "touch there" }).getByText("project on desk").waitFor();
   await tau.press("Alt+a");
   await readyFor(tau, "touch there");
   await openItem(tau).getByText("project on desk").waitFor();
@@ -173,5 +175,7 @@ test("a thread on another machine notifies, and is answered in this machine's in
   near.dropConnections();
   await tau.says(/The inbox on desk/);
   await audit(tau, "the inbox with an unreachable machine");
+  await tau.press("Alt+o");
+  await tau.says("The threads on desk could not be loaded");
   expect(tau.faults).toEqual([]);
 });

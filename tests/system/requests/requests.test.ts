@@ -139,7 +139,7 @@ journey(
     await tau.press("ControlOrMeta+,");
     await tau.page
       .getByRole("navigation", { name: /Settings/ })
-      .getByText("Pull requests", { exact: true })
+      .getByText("Workspace", { exact: true })
       .click();
     await tau.says("Not checked, because TAU_OFFLINE is set.");
     await tau.button("Check again").click();

@@ -96,7 +96,6 @@ journey(
     await tau.says("Tau is up to date.");
     publish("99.0.0", "something else");
     await desk.act("appMenu", "File > Settings…");
-    await tau.button("Desktop").click();
     await tau.button("Check now").click();
     await tau.says(/The last attempt failed.*checksum mismatch/);
     publish("99.0.0", next);

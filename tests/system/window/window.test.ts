@@ -184,7 +184,6 @@ journey(
     await expect.poll(() => desk.made("pasteAndMatchStyle")).toHaveLength(1);
 
     await desk.act("appMenu", "File > Settings…");
-    await tau.button("Desktop").click();
     await tau.says("This copy of Tau has no update feed.");
     await audit(tau, "Settings → Desktop");
     await tau.page.getByRole("switch", { name: "Keep running in the background" }).click();

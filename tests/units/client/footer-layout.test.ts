@@ -1,16 +1,18 @@
 import { expect, test } from "vitest";
 import { footerLayout } from "../../../machines/client/composer/footer-layout.ts";
 
-test("as the footer narrows, controls first lose their labels and then leave the row one by one", () => {
-  const stages = new Set(Array.from({ length: 801 }, (_, lost) => JSON.stringify(footerLayout(800 - lost, 2))));
+test("as the footer narrows, the other controls and then the thinking level give way to a control that is in force", () => {
+  const stages = new Set(Array.from({ length: 801 }, (_, lost) => JSON.stringify(footerLayout(800 - lost, 1, 1))));
   expect([...stages].map((stage) => JSON.parse(stage))).toEqual([
-    { labels: true, inRow: 2 },
-    { labels: false, inRow: 2 },
-    { labels: false, inRow: 1 },
-    { labels: false, inRow: 0 },
+    { labels: true, keepsInForce: true, others: 1, thinking: "label" },
+    { labels: false, keepsInForce: true, others: 1, thinking: "label" },
+    { labels: false, keepsInForce: true, others: 0, thinking: "label" },
+    { labels: false, keepsInForce: true, others: 0, thinking: "icon" },
+    { labels: false, keepsInForce: true, others: 0, thinking: "menu" },
+    { labels: false, keepsInForce: false, others: 0, thinking: "menu" },
   ]);
 });
 
 test("before the footer is measured, every control is in the row", () => {
-  expect(footerLayout(Infinity, 3)).toEqual({ labels: true, inRow: 3 });
+  expect(footerLayout(Infinity, 1, 2)).toEqual({ labels: true, keepsInForce: true, others: 2, thinking: "label" });
 });

@@ -3,7 +3,7 @@ import { setup } from "xstate";
 /** Longer than the gap in a double press, and shorter than it takes to read a command. */
 const SETTLE_MS = 600;
 
-/** Decides when a question in the inbox takes an answer, so that a key meant for the previous one cannot answer it. */
+/** Decides when a question takes an answer, so that a click or key meant for something else cannot answer it. */
 export const answerGuardMachine = setup({
   types: {
     /** `shown`: the question, or a further part of it, has come into view. `pressed`: any key, or a click on an answer. */
