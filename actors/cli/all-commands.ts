@@ -25,13 +25,13 @@ export async function addAllCommands(
   wanted: string,
 ): Promise<void> {
   const additions: RunAdditions = { folders: [], extensions: [] };
-  addHostCommands(program.commandsGroup("The app and its host:"), context);
+  addHostCommands(program.commandsGroup("Starting and stopping:"), context);
   addServiceCommands(program, context);
   const run = addRunCommand(program.commandsGroup("One thread:"), reach, additions);
   addThreadCommands(program, reach);
   addListCommands(program.commandsGroup("All threads:"), reach);
   addRuntimeCommands(program.commandsGroup("Agents:"), context);
-  addKitCommands(program.commandsGroup("Kits:"), reach, context);
+  addKitCommands(program.commandsGroup("Extensions (kits):"), reach, context);
   addPairCommands(program.commandsGroup("Other devices:"), reach);
   addNetworkCommands(program.commandsGroup("Other devices:"), reach);
   addRemoteHostCommands(program.commandsGroup("Other devices:"), context);

@@ -40,10 +40,7 @@ async function hostInForeground(context: CliContext, { port, safe = false, fromC
     const running = readHostFile(context.paths);
     const named = running ? ` (process ${running.pid}, ${originOf(running)})` : "";
     if (running || attempt > 100)
-      throw new Refusal(
-        "busy",
-        `A host is already running${named}. \`tau link\` signs in to it; \`tau quit\` stops it.`,
-      );
+      throw new Refusal("busy", `Tau is already running${named}. \`tau link\` signs in to it; \`tau quit\` stops it.`);
     await sleep(50);
   }
   print(`Tau is ready${safe ? " in safe mode" : ""}. Sign in at ${started.origin}/#${started.signInCode()}`);
@@ -73,7 +70,8 @@ type OpenFlags = HostFlags & { fromCheckout?: boolean };
 
 async function compareMode({ peer }: ReachedHost, flags: HostFlags): Promise<void> {
   const { safe } = await readOnce(peer, host);
-  if (flags.safe && !safe) throw new Refusal("busy", "The running host is not in safe mode. Run `tau quit` first.");
+  if (flags.safe && !safe)
+    throw new Refusal("busy", "Tau is already running, and not in safe mode. Run `tau quit` first.");
   if (safe && !flags.safe) tell("Tau is running in safe mode. Run `tau quit` to leave it.");
 }
 
@@ -139,7 +137,7 @@ async function doctor(context: CliContext, { json }: { json?: boolean }): Promis
 }
 
 export function addHostCommands(program: Command, context: CliContext): void {
-  const safe = new Option("--safe", "start without kits and without Pi's extensions");
+  const safe = new Option("--safe", "start without any extensions, Tau's or Pi's");
   program
     .command("app")
     .description("open Tau's window on a new thread, or else the browser; `tau` alone does the same")
@@ -155,7 +153,7 @@ export function addHostCommands(program: Command, context: CliContext): void {
     .action((path: string | undefined, flags: HostFlags) => openWeb(context, path, flags));
   program
     .command("host")
-    .description("run the host in the foreground")
+    .description("run Tau's server (the host) in the foreground")
     .option("--port <n>", "listen on this port from now on (default: the last one)", parsePort)
     .addOption(safe)
     .addOption(new Option("--background").hideHelp())
@@ -170,7 +168,7 @@ export function addHostCommands(program: Command, context: CliContext): void {
     .action(async () => print(await signInLink(await reachHost(context))));
   program
     .command("status")
-    .description("say whether a host is running, without starting one")
+    .description("say whether Tau is running, without starting it")
     .option("--json", "print { running, pid, url, version }")
     .action(async ({ json }: { json?: boolean }) => {
       const file = await findHost(context).then(
@@ -186,14 +184,14 @@ export function addHostCommands(program: Command, context: CliContext): void {
         });
       else
         print(
-          file ? `Tau ${file.version} is running at ${originOf(file)} (process ${file.pid}).` : "No host is running.",
+          file ? `Tau ${file.version} is running at ${originOf(file)} (process ${file.pid}).` : "Tau is not running.",
         );
     });
   program
     .command("quit")
-    .description("stop the host and everything it started")
+    .description("stop Tau and everything it started")
     .action(async () => {
-      if (!(await stopHost(context))) tell("No host is running.");
+      if (!(await stopHost(context))) tell("Tau is not running.");
     });
   program
     .command("doctor")

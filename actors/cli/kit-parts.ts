@@ -78,7 +78,7 @@ export async function addCommandsOfKits(
     };
     const command = (name: string): Command => {
       if (!kit.commands.includes(name)) throw new Error(`Its manifest does not list "${name}" under "commands".`);
-      return find(name) ?? program.command(name).helpGroup("Added by kits:");
+      return find(name) ?? program.command(name).helpGroup("Added by extensions:");
     };
     try {
       const part = await kit.load();
@@ -86,7 +86,7 @@ export async function addCommandsOfKits(
       (part as (cli: Cli) => void)({ ...cli, ...STREAMS, ...FORMATS, command, takeRunOptions });
     } catch (error) {
       // One broken kit must not take Tau's own commands with it.
-      tell(oneLine(`The kit ${kit.id} could not add its commands. ${messageOf(error)}`));
+      tell(oneLine(`The extension ${kit.id} could not add its commands. ${messageOf(error)}`));
     }
   }
 }

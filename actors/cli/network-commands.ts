@@ -74,7 +74,7 @@ function withChoices(command: Command): Command {
     .option("--proxy <url>", "the https:// address of your own reverse proxy")
     .option("--no-proxy", "remove the proxy's address")
     .option("--proxy-port <number>", "the local port that a proxy forwards to (default: 7471)", Number)
-    .option("--announce", "announce this host on the local network with Bonjour")
+    .option("--announce", "announce this computer on the local network with Bonjour")
     .option("--no-announce", "do not announce it")
     .option("--json", "print the result as `status --json` does");
 }
@@ -87,7 +87,7 @@ export function addNetworkCommands(program: Command, reach: () => Promise<Peer>)
     for (const problem of view.problems) tell(`tau: ${problem}`);
     if (view.problems.length > 0) process.exitCode = 1;
   };
-  const parent = program.command("network").description("show or change where other devices can reach this host");
+  const parent = program.command("network").description("show or change where other devices can reach this computer");
   parent
     .command("status", { isDefault: true })
     .description("show the listeners, addresses and certificate")

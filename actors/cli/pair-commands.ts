@@ -161,9 +161,9 @@ export function addPairCommands(program: Command, reach: () => Promise<Peer>): v
     });
   pair
     .command("rotate-token")
-    .description("give the host a new token, and close the connections that use the old one")
+    .description("replace the command line's token, and close the connections that use the old one")
     .action(async () => {
       await (await reach()).ask(connections, "rotate-token", {});
-      print("The host has a new token.");
+      print("The token has been replaced.");
     });
 }

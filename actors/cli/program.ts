@@ -40,7 +40,7 @@ function addRemoteHostOption(program: Command): void {
 async function createProgram(context: CliContext, wanted: string): Promise<Command> {
   const program = new Command("tau")
     .description(
-      "A workbench for coding agents. A host in the background owns the threads; commands start one if none runs.",
+      "A workbench for coding agents. Tau keeps running in the background, and a command starts it if needed.",
     )
     .version(context.version)
     .configureOutput({ outputError: (text, write) => write(text.replace(/^error:/, "tau:")) })

@@ -26,7 +26,7 @@ export class OutdatedHost extends Refusal {
   constructor(file: HostFile) {
     super(
       "failed",
-      `The running host (Tau ${file.version}, process ${file.pid}) is a different version. Run \`tau quit\`, then try again.`,
+      `A different version of Tau is running (${file.version}, process ${file.pid}). Run \`tau quit\`, then try again.`,
     );
   }
 }
@@ -51,7 +51,7 @@ export async function findHost({ paths }: Pick<CliContext, "paths">): Promise<Re
   actor.subscribe((snapshot) => {
     if (snapshot.matches("linked") || (snapshot.context.failures < 3 && readHostFile(paths)?.token === file.token))
       return;
-    peer.end("The host stopped. Your prompts are saved. Run `tau threads` to see the state of each thread.");
+    peer.end("Tau stopped. Your prompts are saved. Run `tau threads` to see the state of each thread.");
     queueMicrotask(() => actor.stop());
   });
   return { peer, file, hangUp: () => void actor.stop() };
@@ -69,7 +69,7 @@ export function spawnHost({ cli, paths }: Pick<CliContext, "cli" | "paths">, saf
   child.unref();
   return new Promise((resolve, reject) => {
     child.on("message", resolve).on("error", reject);
-    const ended = (): void => resolve({ error: `The host exited during startup. See ${paths.log} for details.` });
+    const ended = (): void => resolve({ error: `Tau exited during startup. See ${paths.log} for details.` });
     // An AppImage's mount keeps the channel open.
     child.on("disconnect", ended).on("exit", (code) => code === 0 || ended());
   });
@@ -110,6 +110,6 @@ export async function reachHost(context: CliContext, { safe = false } = {}): Pro
   }
   throw new Refusal(
     "failed",
-    `A host is using ${context.paths.folder} but does not answer. Run \`tau quit\`, and see ${context.paths.log} for details.`,
+    `Another Tau process is using ${context.paths.folder} but does not answer. Run \`tau quit\`, and see ${context.paths.log} for details.`,
   );
 }

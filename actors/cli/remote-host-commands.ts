@@ -17,7 +17,7 @@ export function addRemoteHostCommands(program: Command, context: CliContext): vo
     .description("pair with another machine")
     .argument("<target>", "the link that `tau pair` prints there, its address, or ssh://[user@]host[:port]")
     .option("--name <name>", "what to call it (default: its own name)")
-    .option("--no-agents", "do not let this machine's agents and kits work there")
+    .option("--no-agents", "do not let this machine's agents and extensions work there")
     .option("--tau <command>", "with SSH: what runs `tau` there (default: `tau` in a login shell)")
     .addHelpText(
       "after",

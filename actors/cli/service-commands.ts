@@ -25,7 +25,7 @@ async function showStatus(service: Service, { paths }: CliContext, json: boolean
   if (!status.file)
     return print(`No service is installed. ${status.obstacle ?? "Run `tau service install` to install it."}`);
   const host = readHostFile(paths);
-  const other = host ? `Another host is running (process ${host.pid}).` : "It is not running.";
+  const other = host ? `Another Tau process is running (process ${host.pid}).` : "It is not running.";
   print(`Installed for ${status.manager}, as ${status.file}`);
   [host?.service ? running(host) : `${other} \`tau service start\` starts it.`, ...notesOn(status)].forEach(print);
   if (status.obstacle) tell(status.obstacle);
@@ -48,7 +48,7 @@ async function uninstall(service: Service, context: CliContext): Promise<void> {
   await service.uninstall();
   if (!wasInstalled) return print("No service is installed.");
   if (isServing() && isWorking(context.paths))
-    return print("Removed the service. A turn is running, so its host goes on until `tau quit`.");
+    return print("Removed the service. A turn is running, so Tau keeps running until `tau quit`.");
   print("Removed the service.");
   if (isServing()) await stopHost(context);
 }
@@ -56,9 +56,7 @@ async function uninstall(service: Service, context: CliContext): Promise<void> {
 export function addServiceCommands(program: Command, context: CliContext): void {
   const { paths } = context;
   const load = async (): Promise<Service> => new (await import("../service/service.ts")).Service(context);
-  const group = program
-    .command("service")
-    .description("run the host as a background service that starts when you log in");
+  const group = program.command("service").description("run Tau as a background service that starts when you log in");
   group
     .command("status", { isDefault: true })
     .description("say whether it is installed and running")
@@ -66,7 +64,7 @@ export function addServiceCommands(program: Command, context: CliContext): void 
     .action(async ({ json }: { json?: boolean }) => showStatus(await load(), context, json));
   group
     .command("install")
-    .description("install or update it; it takes over from a running host")
+    .description("install or update it; it takes over if Tau is already running")
     .option("--display", "give it a virtual display (Linux, with Xvfb)")
     .option("--no-display", "remove the virtual display")
     .action(async (flags: { display?: boolean }) => install(await load(), context, flags));
@@ -86,7 +84,7 @@ export function addServiceCommands(program: Command, context: CliContext): void 
     );
   group
     .command("start")
-    .description("start the service; it replaces a running host")
+    .description("start the service; it takes over if Tau is already running")
     .action(async () => {
       const service = await load();
       await service.act("start");

@@ -79,7 +79,7 @@ export class CommandGuard {
     const { actor } = this.#connection;
     const failed = new AbortController();
     const fail = (): void => {
-      const who = hostId === undefined ? "the host" : "that machine";
+      const who = hostId === undefined ? "Tau" : "that machine";
       const text =
         this.isUploading() && actor.getSnapshot().matches({ linked: "online" })
           ? "The connection is busy with an upload, so this was not done. Try again once that has ended."

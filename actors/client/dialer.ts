@@ -16,7 +16,7 @@ export function dialProblem(kind: DialProblem["kind"], { host }: URL, detail?: s
   const message = {
     "key-changed": `The host at ${host} presented a different key than expected.`,
     untrusted: `The certificate at ${host} is not trusted: ${detail}.`,
-    unreachable: `No host answers at ${host}: ${detail}.`,
+    unreachable: `Tau does not answer at ${host}: ${detail}.`,
   }[kind];
   return { kind, message };
 }

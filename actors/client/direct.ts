@@ -31,7 +31,7 @@ function openAt(dial: Dialer["dial"], place: Place, check: Check, signal: AbortS
     dialled.listen({
       received: (packet) => listener?.received(packet),
       closed() {
-        const { kind = "unreachable", message = `No host answers at ${place.url}.` } = dialled.problem ?? {};
+        const { kind = "unreachable", message = `Tau does not answer at ${place.url}.` } = dialled.problem ?? {};
         reject(new LinkFault(kind === "key-changed" ? kind : "unreachable", message));
         listener?.closed();
       },

@@ -117,7 +117,7 @@ const CHECKS: Record<string, Check> = {
   async Store({ world: { database }, paths, keeper }) {
     const damage = await keeper.check();
     if (damage !== undefined) {
-      const remedy = "The host restarts and repairs it once no turn is running. Then run `tau doctor` again.";
+      const remedy = "Tau restarts and repairs it once no turn is running. Then run `tau doctor` again.";
       return [{ level: "fault", text: `${paths.store} is damaged: ${damage}`, remedy }];
     }
     const [backup] = backupsOf(paths.store);
@@ -152,7 +152,7 @@ const CHECKS: Record<string, Check> = {
     return runtimes.problems.map((text) => ({
       level: "warning",
       text,
-      remedy: "Fix it in Tau's config.json, or turn on the kit that provides it.",
+      remedy: "Fix it in Tau's config.json, or turn on the extension that provides it.",
     }));
   },
 

@@ -20,7 +20,7 @@ async function ask<Type extends keyof Making["messages"]>(
   payload: PayloadOf<Making, Type>,
 ): Promise<unknown> {
   const handler = (await world.kitAt(kit)).handlers[type];
-  if (!handler) throw new Refusal("not-found", `The kit ${kit} makes no folders.`);
+  if (!handler) throw new Refusal("not-found", `The extension ${kit} makes no folders.`);
   return handler(payload, { id: crypto.randomUUID() });
 }
 
@@ -93,7 +93,7 @@ export async function prepareFolder(world: HostDependencies, cwd: string, signal
   } catch (error) {
     // A kit that is switched off must not lock its threads.
     if (refusalOf(error).code !== "not-found") throw error;
-    refuseIfUnusable(world, cwd, `The kit ${kit} is off. Turn it on, then resume.`);
+    refuseIfUnusable(world, cwd, `The extension ${kit} is off. Turn it on, then resume.`);
   } finally {
     signal.removeEventListener("abort", stop);
   }

@@ -60,7 +60,7 @@ export class Supervisor<C extends Child> {
   }
 
   start(id: string, start: StartChild<C>, previous?: C): C {
-    if (!this.supervising) throw new Refusal("failed", "The host is shutting down.");
+    if (!this.supervising) throw new Refusal("failed", "Tau is shutting down.");
     const failed = (error: unknown): void => {
       // This runs later, so that the child's own stack has unwound before it is replaced.
       queueMicrotask(() => this.get(id) === child && this.#fail(id, error));

@@ -1,7 +1,7 @@
 /** The bundled kit `tau.<name>` is in `kits/<name>`. `files` is what `import.meta.glob` has found there. */
 export function bundledFile<File>(id: string, files: Record<string, File>): File {
   const found = Object.entries(files).find(([path]) => `tau.${path.split("/").at(-2)}` === id);
-  if (!found) throw new Error(`The kit ${id} lacks a part that its manifest names.`);
+  if (!found) throw new Error(`The extension ${id} lacks a part that its manifest names.`);
   return found[1];
 }
 

@@ -130,7 +130,7 @@ export function startKits(wiring: KitWiring): { kits: Kits; configChanged: () =>
         kits
           .actorAt(id)
           .catch(Refusal.ignore("not-found"))
-          .catch((error: unknown) => world.logError(`The kit ${id} could not take up its open work`, error));
+          .catch((error: unknown) => world.logError(`The extension ${id} could not take up its open work`, error));
     },
     configChanged() {
       kits.settingsChanged();

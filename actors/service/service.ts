@@ -159,7 +159,7 @@ export class Service {
       const file = readHostFile(this.#paths);
       if (file?.service && file.pid !== replacing) return file;
     }
-    throw new Refusal("failed", `${this.#manager.name} has not started the host. \`tau host\` shows why it fails.`);
+    throw new Refusal("failed", `${this.#manager.name} has not started Tau. \`tau host\` shows why it fails.`);
   }
 
   async #obstacle(): Promise<string | undefined> {

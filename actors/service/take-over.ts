@@ -32,7 +32,7 @@ export function takeOver(context: CliContext): Promise<void> {
       reject(
         new Refusal(
           "busy",
-          `Another host is using ${paths.folder} and did not stop. Run \`tau quit\`, then try again.`,
+          `Another Tau process is using ${paths.folder} and did not stop. Run \`tau quit\`, then try again.`,
         ),
       ),
   };

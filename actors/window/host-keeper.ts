@@ -144,7 +144,8 @@ export class HostKeeper {
     const report = await spawnHost(this.#options, this.#safe);
     if ("error" in report) throw new Error(`It did not start: ${report.error}`);
     // Another start has the lock. That is an error only if that host never answers.
-    if ("taken" in report) throw new Error(`A host is using ${this.#options.paths.folder}, but does not answer.`);
+    if ("taken" in report)
+      throw new Error(`Another Tau process is using ${this.#options.paths.folder}, but does not answer.`);
   }
 
   #link(report: (event: KeeperEvent) => void): () => void {
@@ -185,7 +186,7 @@ export class HostKeeper {
       life.abort();
       this.#linked = undefined;
       actor.stop();
-      peer.end("The host has stopped.");
+      peer.end("Tau has stopped.");
     };
   }
 

@@ -14,8 +14,8 @@ export function urlProblem(endpoint: string, { TAU_PUSH_SERVICES = "", TAU_OFFLI
     return "A push address must start with https://, and must not contain a user name or password.";
   const added = TAU_PUSH_SERVICES.split(/[\s,]+/).map((origin) => URL.parse(origin)?.origin);
   if (!KNOWN.test(url.host) && !added.includes(url.origin))
-    return `${url.origin} is not a known push service. To allow it, add it to \`TAU_PUSH_SERVICES\` on the host.`;
+    return `${url.origin} is not a known push service. To allow it, add it to \`TAU_PUSH_SERVICES\` on the computer that runs Tau.`;
   if (TAU_OFFLINE === "1" && !isLoopbackName(url.hostname))
-    return `The host does not reach ${url.host} while \`TAU_OFFLINE\` is set.`;
+    return `Tau does not contact ${url.host} while \`TAU_OFFLINE\` is set.`;
   return undefined;
 }

@@ -16,7 +16,7 @@ export default (async (host) => {
   const all = serve(races.protocol, {
     async start(start, { caller }) {
       if (start.machine !== undefined && caller?.access !== "owner")
-        throw new Refusal("forbidden", "Only the host's owner can race on other machines.");
+        throw new Refusal("forbidden", "Only this computer's owner can race on other machines.");
       return (await load()).start(start, caller?.device);
     },
     list: () => loaded?.list() ?? [],

@@ -64,7 +64,7 @@ export class RunningRace {
           const entrant = this.#numbered(number);
           const { machine } = entrant.shown;
           if (machine && caller?.access !== "owner")
-            throw new Refusal("forbidden", `Only the host's owner can run a check on ${machine.name}.`);
+            throw new Refusal("forbidden", `Only this computer's owner can run a check on ${machine.name}.`);
           await entrant.prepareForMore();
           entrant.actor.send({ type: "again" });
         },

@@ -98,7 +98,7 @@ export type Api = (method: string, path: string, body?: object) => Promise<strin
 export const maybe = z.nullish(z.string());
 
 export function installed(ran: Ran | undefined, program: string): Ran {
-  if (!ran) throw new Refusal("not-found", `\`${program}\` is not installed on this host, or not on your PATH.`);
+  if (!ran) throw new Refusal("not-found", `\`${program}\` is not installed on this computer, or not on your PATH.`);
   // `glab` wraps its error messages at any word.
   return { ...ran, stderr: ran.stderr.replaceAll(/\s+/g, " ") };
 }

@@ -235,7 +235,7 @@ export class Watch implements Effects {
     return this.#kit.host.peer.ask(services, "set-status", { thread: this.thread, name: STATUS, status });
   }
 
-  async #limitReached(cause = "The host stopped during a turn"): Promise<Finding | undefined> {
+  async #limitReached(cause = "Tau stopped during a turn"): Promise<Finding | undefined> {
     const { peer, clock } = this.#kit.host;
     const { thread } = this;
     const { rounds, dollars, days } = this.#settings;

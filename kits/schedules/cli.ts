@@ -37,7 +37,7 @@ async function offerService(cli: Cli, peer: Peer): Promise<void> {
   const { file, obstacle } = await peer.ask(service, "status", {});
   if (file !== undefined) return;
   const offer = obstacle === undefined ? " `tau service install` keeps one running." : "";
-  cli.tell(`Schedules run only while Tau's host does. A run that was missed starts when the host next does.${offer}`);
+  cli.tell(`Schedules run only while Tau is running. A run that was missed starts the next time Tau does.${offer}`);
 }
 
 export default function addCommands(cli: Cli): void {

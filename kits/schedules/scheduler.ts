@@ -67,7 +67,7 @@ export class Scheduler {
       if (this.rows.some((other) => other.name === name && other.id !== id))
         throw new Refusal("invalid", `There is a schedule named "${name}" already.`);
       if (!known && this.#entries.size >= MAX_SCHEDULES)
-        throw new Refusal("invalid", `A host can have up to ${MAX_SCHEDULES} schedules.`);
+        throw new Refusal("invalid", `You can have up to ${MAX_SCHEDULES} schedules.`);
       const keepsTiming = known !== undefined && isDeepStrictEqual(known.schedule.timing, timing);
       if (!keepsTiming) checkTiming(timing, now);
       const from = "at" in timing ? Math.min(now, timing.at - 1) : now;

@@ -209,7 +209,7 @@ export function faultOf(key: string, entry: string | undefined, value: unknown, 
   const definition = DEFINITIONS.get(key);
   if (!definition) return `there is no setting ${key}`;
   if (level === "project" && definition.reach === "host")
-    return `${key} applies to the whole host, so a project cannot set it`;
+    return `${key} applies to all projects, so a project cannot set it`;
   if (definition.record && entry === undefined) return `${key} must be an object of named entries`;
   if (!definition.record && entry !== undefined) return `${key} has no entries`;
   const { error } = definition.schema.safeParse(value);

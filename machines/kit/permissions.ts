@@ -8,7 +8,7 @@ export const PERMISSIONS = {
   media: { full: false, text: "Offer and read pictures and recordings of turns" },
   models: { full: false, text: "Send prompts of its own to your models, at your cost" },
   clients: { full: false, text: "See which kinds of device are connected" },
-  network: { full: false, text: "Make this host reachable at addresses of its own, where devices can ask to pair" },
+  network: { full: false, text: "Make this computer reachable at addresses of its own, where devices can ask to pair" },
   commands: { full: false, text: "Look up where programs are installed" },
   machines: { full: true, text: "Run agents and extensions on your other machines" },
   files: { full: true, text: "Read and write your files" },

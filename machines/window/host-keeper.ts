@@ -64,7 +64,7 @@ export const hostKeeperMachine = setup({
                 target: "#hostKeeper.foreign",
                 actions: assign({
                   reason: ({ event }) =>
-                    `The running host is Tau ${event.version}, which is incompatible with this app. Starting this version stops that host and its turns.`,
+                    `Tau ${event.version} is running, which is incompatible with this app. Starting this version stops it and its turns.`,
                 }),
               },
             ],

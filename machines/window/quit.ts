@@ -41,7 +41,7 @@ export function quitQuestion({ intent, working }: Context): QuitQuestion {
       working === undefined
         ? "Threads may still be working"
         : `${working === 1 ? "A thread is" : `${working} threads are`} still working`,
-    text: `${updating ? "Updating" : "Quitting"} stops the host, which interrupts ${them}. Queued messages are kept.`,
+    text: `${updating ? "Updating" : "Quitting"} stops Tau, which interrupts ${them}. Queued messages are kept.`,
     stop: updating ? "Stop and update" : "Stop and quit",
     leave: updating ? undefined : `Quit and leave ${them} working`,
   };

@@ -23,7 +23,7 @@ journey("a kit author's mistake is reported, and a Pi part that hangs blocks no 
   expect(await resultOf(box, use("ramble"))).toMatch(/^x{50000}\n\n\[Cut after 50000 of 3000000 characters\.]$/);
   expect(await kitStatus(box, "test.stuck")).toBe("failed: Its Pi part did not load: It took over 10 seconds.");
   expect(await kitStatus(box, "test.twin")).toBe(
-    "failed: The kit Questionnaires already has a tool named ask_questions.",
+    "failed: The extension Questionnaires already has a tool named ask_questions.",
   );
 });
 
@@ -37,14 +37,14 @@ journey(
     expect((await box.attempt("kit", "install", other)).stderr).toContain("already has the id test.keeper");
     box.write(join(source, "notes.md"), "A new version.");
     expect(await box.tau("kit", "install", source)).toContain("does not run until you allow it");
-    expect(await resultOf(box, bash("touch one"))).toContain("The kit test.keeper checks every call");
+    expect(await resultOf(box, bash("touch one"))).toContain("The extension test.keeper checks every call");
     expect((await box.attempt("doctor")).stdout).toContain("test.keeper has changed since you allowed it");
     await box.tau("kit", "remove", "test.keeper");
 
     await box.tau("kit", "install", "--link", "--yes", source);
     await box.tau("quit");
     rmSync(source, { recursive: true });
-    expect(await resultOf(box, bash("touch two"))).toContain("The kit test.keeper checks every call");
+    expect(await resultOf(box, bash("touch two"))).toContain("The extension test.keeper checks every call");
     expect((await box.attempt("kit", "install", other)).stderr).toContain("Remove it first.");
     await box.tau("kit", "off", "test.keeper");
     await box.tau("kit", "remove", "test.keeper");

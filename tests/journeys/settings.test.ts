@@ -103,7 +103,7 @@ journey(
     await tau.button("Files").waitFor();
     // Neither the file nor its folder is there yet.
     box.write(join(box.project, ".tau/config.json"), { threads: { maxRunning: 1 } });
-    await tau.says("threads.maxRunning applies to the whole host");
+    await tau.says("threads.maxRunning applies to all projects");
     box.write(join(box.project, ".tau/config.json"), "{}");
     box.config('\uFEFF{\r\n  // Not today\r\n  "extensions": { "disabled": ["tau.files"], },\r\n}');
     await tau.button("Files").waitFor({ state: "detached" });

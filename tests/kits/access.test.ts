@@ -72,7 +72,7 @@ journey(
     const id = await box.tau("run", "--detach", "--access", "read-only", "Hello");
     await box.tau("kit", "off", "tau.access");
     expect(await resultOf(box, bash("touch one"), "--thread", id)).toContain(
-      "cannot be enforced: the Access kit is switched off",
+      "cannot be enforced: the Access extension is turned off",
     );
     expect(await resultOf(box, bash("echo free"))).toContain("free");
     await box.tau("kit", "on", "tau.access");

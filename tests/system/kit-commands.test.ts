@@ -28,7 +28,7 @@ journey(
     expect((await box.attempt("greet", "Ada")).stdout).toBe("Hello, Ada\n");
 
     await box.tau("quit");
-    expect((await box.attempt("--help")).stdout).toMatch(/Added by kits:\n +greet <name> +says hello/);
+    expect((await box.attempt("--help")).stdout).toMatch(/Added by extensions:\n +greet <name> +says hello/);
     expect((await box.attempt("complete", "--", "gre")).stdout).toBe("words\ngreet\tsays hello\n");
     expect((await box.attempt("gret")).stderr).toContain("Did you mean greet?");
     expect((await box.attempt("greet", "Bob")).stdout).toBe("Hello, Bob\n");
@@ -52,7 +52,7 @@ journey(
     expect(await box.attempt("run", "Hello")).toMatchObject({
       code: 0,
       stderr: expect.stringContaining(
-        'The kit test.broken could not add its commands. Its manifest does not list "quit" under "commands".',
+        'The extension test.broken could not add its commands. Its manifest does not list "quit" under "commands".',
       ),
     });
   },

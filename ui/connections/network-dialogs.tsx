@@ -36,9 +36,9 @@ export function ServeDialog({ proxyPort }: { proxyPort: number }): ReactNode {
   return (
     <Dialog title="Set up Tailscale Serve">
       <ol className="network-steps">
-        <li>Install Tailscale on the host's machine and on the device, and sign in to the same tailnet.</li>
+        <li>Install Tailscale on the computer that runs Tau and on the device, and sign in to the same tailnet.</li>
         <li>
-          Run this on the host's machine. The first time, it may send you to Tailscale's site to allow HTTPS.
+          Run this on the computer that runs Tau. The first time, it may send you to Tailscale's site to allow HTTPS.
           <Copyable text={`tailscale serve --bg ${proxyPort}`} label="Copy the command" />
         </li>
         <li>Check the connection. This also turns on Tailscale under Network access.</li>
@@ -95,7 +95,7 @@ export function CertificateDialog({ settings: { certificate } }: { settings: Net
       undo={certificate ? { label: "Use the self-signed one", change: { certificate: null } } : undefined}
     >
       <p className="quiet">
-        Get one for a name or address of the host: from Let's Encrypt, with <code>tailscale cert</code>, or with{" "}
+        Get one for a name or address of this computer: from Let's Encrypt, with <code>tailscale cert</code>, or with{" "}
         <code>mkcert</code>, whose authority you then install on each device. Tau reads the files again when they
         change.
       </p>
@@ -123,7 +123,7 @@ export function ProxyDialog({ settings: { proxyUrl, proxyPort } }: { settings: N
       undo={proxyUrl === null ? undefined : { label: "Remove", change: { proxyUrl: null } }}
     >
       <p className="quiet">
-        Have a proxy on the host's machine, such as Caddy or nginx, forward requests and WebSockets to:
+        Have a proxy on the computer that runs Tau, such as Caddy or nginx, forward requests and WebSockets to:
       </p>
       <Copyable text={`http://127.0.0.1:${proxyPort}`} label="Copy the address" />
       <Field

@@ -80,7 +80,7 @@ function Addresses({ view: { endpoints, loopback, pin, certificate } }: { view: 
         <AddressRow key={url} label={label} text={url} badge={trusted ? "Trusted certificate" : undefined} />
       ))}
       <AddressRow label="This machine only" text={loopback} />
-      {pin && <AddressRow label="The host's key" text={pin} badge="Other machines check this key" />}
+      {pin && <AddressRow label="This computer's key" text={pin} badge="Other machines check this key" />}
       {certificate && (
         <AddressRow
           label="The certificate's SHA-256"

@@ -93,7 +93,7 @@ export const CORE_PAGES: readonly SettingsPage[] = [
       { id: "service", label: "Run as a service", keywords: "systemd launchd background login display" },
       { id: "threads.keepAwake", label: "Keep this computer awake", keywords: "sleep suspend" },
       { id: "pair", label: "Pair a device" },
-      { id: "host-token", label: "Host token" },
+      { id: "host-token", label: "Command line token", keywords: "host token" },
       { id: "lan", label: "Local network", keywords: "lan wifi bonjour listen port" },
       { id: "tailscale", label: "Tailscale", keywords: "serve vpn" },
       { id: "certificate", label: "Your own certificate", keywords: "tls https proxy" },

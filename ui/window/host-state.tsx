@@ -13,14 +13,14 @@ export default function HostState(): ReactNode {
   if (!host) return null;
   const start = (
     <Button look="primary" onClick={() => peer.send(appWindow, "start-host", {})}>
-      Start the host
+      Start Tau
     </Button>
   );
   if (host.status === "failed")
     return (
       <Callout
         level="error"
-        title="Tau has no host"
+        title="Tau could not start"
         actions={
           <>
             <Button onClick={() => peer.send(appWindow, "show-log", {})}>Show the log</Button>
@@ -38,12 +38,7 @@ export default function HostState(): ReactNode {
     );
   const away = host.status === "away";
   return (
-    <Callout
-      level="warning"
-      icon={Unplug}
-      title={away ? "The host has stopped" : "Starting the host…"}
-      actions={away && start}
-    >
+    <Callout level="warning" icon={Unplug} title={away ? "Tau has stopped" : "Starting Tau…"} actions={away && start}>
       <p>What you send waits here until it is back.</p>
     </Callout>
   );

@@ -124,7 +124,7 @@ export class RuntimeList implements Runtimes {
   /** No program of the runtime starts until the kit that asks has ended the pause, or has stopped. */
   pause(id: string, kit: string, paused: boolean): void {
     const pause = this.#pauses.get(id);
-    if (paused && pause && pause.kit !== kit) throw new Refusal("busy", `The kit ${pause.kit} has paused ${id}.`);
+    if (paused && pause && pause.kit !== kit) throw new Refusal("busy", `The extension ${pause.kit} has paused ${id}.`);
     if (paused) this.#pauses.set(id, pause ?? { ...Promise.withResolvers(), kit });
     else if (pause?.kit === kit && this.#pauses.delete(id)) pause.resolve();
   }
@@ -154,7 +154,7 @@ export class RuntimeList implements Runtimes {
     if (instance && kit) return { instance, kit };
     const why = this.#options.safe
       ? "Safe mode runs only Pi."
-      : "Switch its kit on under Settings → Extensions, or add it again under Settings → Providers.";
+      : "Turn its extension on under Settings → Extensions, or add it again under Settings → Providers.";
     throw new Refusal("failed", `The agent ${id} is not available. ${why}`);
   }
 }

@@ -39,7 +39,7 @@ export class Eraser implements ThreadEraser {
       conversations.length > 0 &&
         `${label} keeps this thread in its own history, as ${named}. Tau does not delete it there, and will not import it again.`,
       off.length > 0 &&
-        `These kits are turned off, and will erase their data about it when they are turned on: ${off.join(", ")}.`,
+        `These extensions are turned off, and will erase their data about it when they are turned on: ${off.join(", ")}.`,
     ].filter((sentence) => sentence !== false);
   }
 

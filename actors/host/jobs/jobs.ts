@@ -141,7 +141,7 @@ export class Jobs {
     // The last in line stops first, so that stopping a job does not pass its locks to the next.
     for (const { job, actor } of [...this.#running.values()].toReversed()) {
       actor.stop();
-      job.abandon(new Refusal("disconnected", "The host has stopped."));
+      job.abandon(new Refusal("disconnected", "Tau has stopped."));
     }
   }
 

@@ -59,7 +59,7 @@ function toolsOf(kits: readonly Kit[]): Map<string, { kit: Kit; offer: ToolOffer
     const offers = kit.link?.offers?.tools ?? [];
     const taken = offers.map(({ name }) => tools.get(name)).find(Boolean);
     if (taken) {
-      const reason = `The kit ${taken.kit.package.manifest.name} already has a tool named ${taken.offer.name}.`;
+      const reason = `The extension ${taken.kit.package.manifest.name} already has a tool named ${taken.offer.name}.`;
       kit.actor.send({ type: "broke", reason });
     } else for (const offer of offers) tools.set(offer.name, { kit, offer });
   }
@@ -83,14 +83,14 @@ async function askGate(kit: Kit, call: ThreadCall, context: CallContext): Promis
     if (context.signal.aborted) return STOPPED;
     if (link && link === kit.link && !isDisconnected(error))
       kit.actor.send({ type: "broke", reason: `Its gate failed: ${messageOf(error)}` });
-    return `The call was not run, because the kit ${name} could not check it: ${messageOf(error)}`;
+    return `The call was not run, because the extension ${name} could not check it: ${messageOf(error)}`;
   }
 }
 
 /** A kit that has stopped is listed with the reason, so only its other failures are logged. */
 function kitFailed(logError: LogError, kit: Kit, what: string): (error: unknown) => undefined {
   return (error) => {
-    if (!isDisconnected(error)) logError(`The kit ${kit.package.manifest.id} could not ${what}`, error);
+    if (!isDisconnected(error)) logError(`The extension ${kit.package.manifest.id} could not ${what}`, error);
   };
 }
 
@@ -162,7 +162,7 @@ export class RunningKits implements KitHooks {
       const { manifest } = kit.package;
       const failed: ExecutionPolicy = {
         network: "loopback",
-        reason: `The kit ${manifest.name} could not say what is allowed.`,
+        reason: `The extension ${manifest.name} could not say what is allowed.`,
       };
       if (manifest.permissions.includes("policy") && actor.getSnapshot().matches("failed")) return failed;
       if (!link?.offers?.policy) return { network: "any" };
@@ -201,13 +201,13 @@ export class RunningKits implements KitHooks {
       return "No tools can run, because this thread uses the sandbox and the sandbox is turned off.";
     const missing = this.#kits().missingGate(call.cwd);
     if (missing !== undefined)
-      return `The kit ${missing} checks every call, but it has stopped or changed. No tools can run until the user restarts it, allows it or turns it off.`;
+      return `The extension ${missing} checks every call, but it has stopped or changed. No tools can run until the user restarts it, allows it or turns it off.`;
     // The gate that may ask the user comes last, so that nobody is asked about a call that another refuses.
     const gating = kits
       .filter(({ link }) => link?.offers?.gates)
       .toSorted((a, b) => Number(a.link?.offers?.enforcesAccess) - Number(b.link?.offers?.enforcesAccess));
     if (restricts(call.access) && !gating.some(({ link }) => link?.offers?.enforcesAccess)) {
-      const why = this.#safe ? "Tau is in safe mode" : "the Access kit is switched off or has stopped";
+      const why = this.#safe ? "Tau is in safe mode" : "the Access extension is turned off or has stopped";
       return `No tools can run, because the access level "${call.access}" cannot be enforced: ${why}.`;
     }
     for (const kit of gating) {
@@ -222,14 +222,14 @@ export class RunningKits implements KitHooks {
   async callTool(call: ThreadCall, context: CallContext): Promise<ToolResult> {
     const { kit, offer } = toolsOf(await this.#kits().in(call.cwd)).get(call.name) ?? {};
     const link = kit?.link;
-    if (!link) return { text: `No enabled kit provides the tool ${call.name}.`, isError: true };
+    if (!link) return { text: `No enabled extension provides the tool ${call.name}.`, isError: true };
     const run = (): Promise<ToolResult> => link.within(call, context, () => link.peer.ask(part, "call-tool", call));
     try {
       return bounded(await (offer?.waits ? context.withoutSlot(run) : run()));
     } catch (error) {
       return {
         text: isDisconnected(error)
-          ? `The kit ${kit.package.manifest.name} stopped before it answered.`
+          ? `The extension ${kit.package.manifest.name} stopped before it answered.`
           : messageOf(error),
         isError: true,
       };

@@ -70,7 +70,7 @@ export class KitDeletions {
   async #tellKit(id: string, unheard: readonly DeliveredDeletion[]): Promise<DeliveredDeletion[]> {
     const heard: DeliveredDeletion[] = [];
     const failed = (error: unknown): void =>
-      this.#world.logError(`The kit ${id} has not erased a deleted thread, and will be asked again`, error);
+      this.#world.logError(`The extension ${id} has not erased a deleted thread, and will be asked again`, error);
     const tellAll = async (): Promise<void> => {
       for (const deletion of unheard) {
         const link = await this.#kits().linkTo(id);

@@ -86,7 +86,9 @@ export class Kit {
     const { name } = this.package.manifest;
     throw new Refusal(
       "not-found",
-      reason ? `The kit ${name} has stopped. ${reason}` : `The kit ${name} is turned off, or has no host part.`,
+      reason
+        ? `The extension ${name} has stopped. ${reason}`
+        : `The extension ${name} is turned off, or has no host part.`,
     );
   }
 

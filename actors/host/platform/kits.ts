@@ -143,7 +143,7 @@ export class Kits {
     if (!this.#kits.has(id)) await this.#scanned();
     const kit = this.#kits.get(id);
     await kit?.settled({ start: true });
-    if (!kit?.link) throw new Refusal("not-found", `The kit ${kit?.package.manifest.name ?? id} is turned off.`);
+    if (!kit?.link) throw new Refusal("not-found", `The extension ${kit?.package.manifest.name ?? id} is turned off.`);
     return kit.link;
   }
 
@@ -209,7 +209,7 @@ export class Kits {
     const kit = this.#kits.get(this.#list.kits.find(isIt)?.manifest.id ?? "");
     await kit?.settled({ start: true });
     const info = this.#list.kits.find(isIt);
-    if (!info) throw new Refusal("not-found", "The kit has been removed.");
+    if (!info) throw new Refusal("not-found", "The extension has been removed.");
     return info;
   }
 

@@ -105,7 +105,7 @@ export class PackageRegistry {
       const fetched = await fetchPackage(source, staging, await environment());
       const id = await check({ folder: fetched, origin: "installed" }, (name) => join(installed, name));
       const folder = join(installed, id);
-      await this.#options.saveCopy(folder, `Replaced the kit ${id}`);
+      await this.#options.saveCopy(folder, `Replaced the extension ${id}`);
       await rename(folder, join(staging, "replaced")).catch(
         (error: NodeJS.ErrnoException) => error.code === "ENOENT" || Promise.reject(error),
       );
@@ -131,7 +131,7 @@ export class PackageRegistry {
     const recorded = records.at(folder)?.id ?? "";
     const id = held ?? (recorded === "" || this.packages.has(recorded) ? undefined : recorded);
     const isOwn = place.origin === "installed" && !relative(installed, folder).includes(sep);
-    if (isOwn) await this.#options.saveCopy(folder, `Removed the kit ${id ?? basename(folder)}`);
+    if (isOwn) await this.#options.saveCopy(folder, `Removed the extension ${id ?? basename(folder)}`);
     records.forget(folder, id);
     if (isOwn) await rm(folder, { recursive: true, force: true });
     return id;

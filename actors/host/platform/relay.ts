@@ -8,7 +8,7 @@ import type { Envelope, Served } from "../../../transports/served.ts";
 const KEPT_ACTORS = 200;
 const ANYTHING = z.unknown();
 
-export const kitStopped = (): Refusal => new Refusal("disconnected", "The kit has stopped.");
+export const kitStopped = (): Refusal => new Refusal("disconnected", "The extension has stopped.");
 
 interface Relayed {
   readonly served: Served;

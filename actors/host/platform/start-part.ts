@@ -102,7 +102,7 @@ export function startPart(
       load: () => loadBundled(id),
       inspectActor: (path, actor) => inspect(`kits/${id}/${path}`, actor),
       threw(error) {
-        log.error(`The kit ${id} threw`, { error });
+        log.error(`The extension ${id} threw`, { error });
         broke(`It threw: ${messageOf(error)}`);
       },
       closed: () => {},

@@ -45,7 +45,7 @@ export function serveAdding(remoteHosts: RemoteHosts, { clock, environment, iden
       if (known && !isSameHost(known.route, route))
         throw new Refusal(
           "forbidden",
-          `That host says it is ${known.name}, which is already saved with a different key or connection type. If that is correct, remove ${known.name} first.`,
+          `That machine says it is ${known.name}, which is already saved with a different key or connection type. If that is correct, remove ${known.name} first.`,
         );
     };
     const result = await handshake(request, {

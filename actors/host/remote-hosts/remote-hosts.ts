@@ -98,7 +98,7 @@ export class RemoteHosts {
   #find(role: Role, id: string): SavedRemoteHost {
     const remote = this.saved.find((other) => other.id === id && other[role] !== undefined);
     if (remote) return remote;
-    throw new Refusal("not-found", `This host has no such machine${role === "owner" ? "" : " for its agents"}.`);
+    throw new Refusal("not-found", `This computer knows no such machine${role === "owner" ? "" : " for its agents"}.`);
   }
 
   #list(role: Role): RemoteHostInfo[] {

@@ -19,7 +19,7 @@ export async function applyModelChanges(bus: EventBus, services: AgentSessionSer
     try {
       await change(services);
     } catch (error) {
-      const message = `The kit ${kit} could not change Pi's models: ${messageOf(error)}`;
+      const message = `The extension ${kit} could not change Pi's models: ${messageOf(error)}`;
       services.diagnostics.push({ type: "warning", message });
     }
   }

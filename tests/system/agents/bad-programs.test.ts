@@ -66,7 +66,7 @@ agentJourney(codex)(
     const [{ id }] = await box.json<[{ id: string }]>("threads");
     expect((await box.attempt("run", "--thread", id, "/compact x")).code).toBe(0);
     await box.tau("kit", "off", "tau.codex");
-    expect((await box.attempt("run", "--thread", id, "Again")).stderr).toContain("Switch its kit on");
+    expect((await box.attempt("run", "--thread", id, "Again")).stderr).toContain("Turn its extension on");
     expect((await box.attempt("run", "--runtime", "codex", "New")).stderr).toContain(
       "There is no runtime codex. Choose one of: pi, claude-code,",
     );

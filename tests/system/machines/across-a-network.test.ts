@@ -34,7 +34,7 @@ test("over TLS: a remote host is added by link, survives a disconnect during a t
   await desk.tau("quit");
   expect(await laptop.attempt("threads", "--machine", "desk")).toMatchObject({
     code: 1,
-    stderr: expect.stringContaining("desk cannot be reached. No host answers"),
+    stderr: expect.stringContaining("desk cannot be reached. Tau does not answer"),
   });
   for (const file of ["host-key.pem", "host-certificate.pem"]) rmSync(join(desk.state, file));
   await desk.tau("network", "on", "lan");

@@ -99,7 +99,7 @@ journey("a Stop on a link that has died in silence fails, and does not arrive la
   await tau.shows("Under way.");
   network.fallSilent();
   await tau.button("Stop").click();
-  await tau.says("There is no connection to the host, so this was not done.");
+  await tau.says("There is no connection to Tau, so this was not done.");
   await network.restore();
   await tau.say("Next");
   await tau.shows("Queued");

@@ -23,7 +23,7 @@ journey("prompts sent under Read-only stay read-only when the access is raised",
   expect(existsSync(join(box.project, "restricted"))).toBe(false);
 });
 
-const NOT_DONE = "There is no connection to the host, so this was not done.";
+const NOT_DONE = "There is no connection to Tau, so this was not done.";
 const PENDING = "Your last action is still pending.";
 
 journey("a command on a dead link fails, and does not run when the link recovers", async ({ box, visit }) => {

@@ -80,7 +80,7 @@ journey(
     await row.getByRole("button", { name: "Install" }).click();
     await tau.says("The service takes over when the running threads have finished.");
     await expect.poll(() => box.processes("host --service")).toHaveLength(1);
-    expect(await box.tau("service")).toContain(`Another host is running (process ${first.pid})`);
+    expect(await box.tau("service")).toContain(`Another Tau process is running (process ${first.pid})`);
     expect(readFileSync(systemd.unit, "utf8")).not.toContain("not-for-the-unit");
     expect(systemd.show("UnitFileState")).toBe("enabled");
     release();

@@ -29,7 +29,7 @@ journey(
     const add = (name: string, ...args: string[]) =>
       box.attempt("schedule", "add", name, "--cron", "0 0 1 1 *", "--time-zone", "Asia/Tokyo", ...args);
     expect((await add("writes", "--until", "test -e made", bash("touch made ../../outside"))).stderr).toMatch(
-      /Added "writes": next at .*\nSchedules run only while Tau's host does/,
+      /Added "writes": next at .*\nSchedules run only while Tau is running/,
     );
     await add("looks", "--access", "full", "Look around");
     await add("plain", "--access", "full", "--cwd", plain, bash("touch here"));

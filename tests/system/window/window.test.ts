@@ -227,11 +227,11 @@ journey(
     await tau.settled();
 
     await box.tau("quit");
-    await tau.says("The host has stopped");
+    await tau.says("Tau has stopped");
     expect(await hostPid(box)).toBeNull();
 
     box.write(join(box.state, "host.lock"), "This is not a database, and long enough to be read as one.".repeat(9));
-    await tau.button("Start the host").click();
+    await tau.button("Start Tau").click();
     await tau.says(join(box.state, "host.log"));
     await audit(tau, "a host that does not start");
     await tau.button("Show the log").click();
@@ -240,7 +240,7 @@ journey(
     // A host that something else starts is followed.
     box.write(join(box.state, "host.lock"), "");
     await box.tau("threads");
-    await tau.button("Start the host").waitFor({ state: "detached" });
+    await tau.button("Start Tau").waitFor({ state: "detached" });
     await tau.say("Back again");
     await tau.shows("You said: Back again");
 

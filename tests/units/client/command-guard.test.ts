@@ -71,7 +71,7 @@ test("a command on a stalled link is shown as pending, then fails and never runs
   await pass(2);
   expect(guard.waiting.current).toBe(1);
   await pass(4);
-  expect(await outcome).toContain("There is no connection to the host, so this was not done.");
+  expect(await outcome).toContain("There is no connection to Tau, so this was not done.");
   await recover();
   expect([ran, guard.waiting.current]).toEqual([[], 0]);
 });

@@ -84,8 +84,8 @@ describe("reading the config", () => {
       'keybindings of a: "mod+kk" is not a chord like "mod+shift+k"',
       'keybindings of b: the condition "x &&" needs a name at its end',
       "defaultModel is a Pi setting, and only works in Pi's settings.json",
-      "threads.maxRunning applies to the whole host, so a project cannot set it",
-      "keybindings applies to the whole host, so a project cannot set it",
+      "threads.maxRunning applies to all projects, so a project cannot set it",
+      "keybindings applies to all projects, so a project cannot set it",
     ]);
   });
 

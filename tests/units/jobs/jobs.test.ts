@@ -447,7 +447,7 @@ describe("when the host quits", () => {
     await flush();
     jobs.dispose();
     await end("a");
-    for (const answer of answers) expect(await answer()).toBe("disconnected: The host has stopped.");
+    for (const answer of answers) expect(await answer()).toBe("disconnected: Tau has stopped.");
     expect([await steps(), stored(), clock.timers.size]).toEqual([["a 0", "blocked 0"], ["blocked", "a"], 0]);
   });
 

@@ -75,11 +75,11 @@ function OwnersClients({ list }: { list: ConnectionList }): ReactNode {
   const holders = list.open.filter(({ device }) => device === HOST_TOKEN).map(({ client }) => client);
   const rotate = async (): Promise<void> => {
     await peer.ask(connections, "rotate-token", {});
-    toast("The host has a new token.");
+    toast("The token has been replaced.");
   };
   const confirmRotate = (): void =>
     overlay.set(
-      <Dialog title="Rotate the host token?" verb="Rotate" confirm={rotate}>
+      <Dialog title="Rotate the command line token?" verb="Rotate" confirm={rotate}>
         Connections that use the old token close, and sign-in links that are not used yet stop working. Paired devices
         and signed-in browsers stay.
       </Dialog>,
@@ -105,8 +105,8 @@ function OwnersClients({ list }: { list: ConnectionList }): ReactNode {
       )}
       <SettingRow
         id="host-token"
-        label="Host token"
-        about={`Programs read it from host.json. ${holders.length > 0 ? `Connected with it: ${holders.join(", ")}.` : "None is connected."}`}
+        label="Command line token"
+        about={`The tau command and the desktop app sign in with it. ${holders.length > 0 ? `Connected with it: ${holders.join(", ")}.` : "None is connected."}`}
       >
         <Button onClick={confirmRotate}>Rotate…</Button>
       </SettingRow>

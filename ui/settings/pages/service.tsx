@@ -104,7 +104,7 @@ export default function ServiceSection(): ReactNode {
         <SettingRow
           id="service.sandbox"
           label="Sandbox for the window"
-          about="This system lets Tau's window use its sandbox only with an AppArmor profile. Adding one asks for an administrator's password on the host's screen."
+          about="This system lets Tau's window use its sandbox only with an AppArmor profile. Adding one asks for an administrator's password on the computer that runs Tau."
         >
           <Button disabled={lock !== undefined} onClick={() => act(() => peer.ask(service, "allow-sandbox", {}))}>
             Add the profile

@@ -65,7 +65,7 @@ export function consequencesOf({ gaps, restricted, incomplete, held, dropped }: 
 
 function summaryOfAll(gaps: Repair["gaps"]): string {
   const restored = gaps.some(({ filled }) => filled > 0) ? "Older copies filled some gaps, but recent" : "Any";
-  return `${restored} queued prompts, transcripts of agents other than Pi, sign-ins, paired devices and kits' grants and data may be lost.`;
+  return `${restored} queued prompts, transcripts of agents other than Pi, sign-ins, paired devices and extensions' permissions and data may be lost.`;
 }
 
 function warningOf(done: Repair, database: Database): string {

@@ -22,9 +22,9 @@ const RULES: Readonly<Record<string, TableRules>> = {
   devices: { holds: "Paired devices and signed-in browsers, which must sign in again" },
   sign_in_codes: { holds: "Unused sign-in links" },
   memos: { holds: "Remembered values, such as the port and network access", json: ["value"], takesOldRows: true },
-  kit_folders: { holds: "Grants to installed kits, which you must allow again", takesOldRows: true },
+  kit_folders: { holds: "Permissions of installed extensions, which you must allow again", takesOldRows: true },
   // Kits keep work in progress here, and only they know which of it has finished.
-  kit_values: { holds: "Values that kits have stored", json: ["value"] },
+  kit_values: { holds: "Values that extensions have stored", json: ["value"] },
   transcripts: { holds: "Links from threads to their agents' conversations", json: ["facts"], takesOldRows: true },
   transcript_names: { holds: "Names of agents' conversations", takesOldRows: true },
   transcript_items: { holds: "Transcript entries of agents other than Pi", json: ["item"], takesOldRows: true },
