@@ -44,9 +44,9 @@ function Entry({ entry }: { entry: Activity }): ReactNode {
 
 function ActivityLog({ log }: { log: readonly Activity[] }): ReactNode {
   return (
-    <SettingsSection title="Activity" about={log.length === 0 && "Updates will be listed here."}>
+    <SettingsSection title="Update history" about={log.length === 0 && "Updates will be listed here."}>
       {log.length > 0 && (
-        <ol className="agent-tools-log" aria-label="Activity">
+        <ol className="agent-tools-log" aria-label="Update history">
           {log.map((entry) => (
             <Entry key={entry.at} entry={entry} />
           ))}

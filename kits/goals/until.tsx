@@ -43,7 +43,7 @@ function GoalDialog({ thread }: { thread: string }): ReactNode {
         />
         <Field
           name="rounds"
-          label="Rounds at most"
+          label="Maximum rounds"
           inputMode="numeric"
           placeholder={String(typeof rounds === "number" ? rounds : DEFAULT_LIMITS.rounds)}
           defaultValue={set?.rounds}

@@ -4,7 +4,7 @@ import { Button, format, RuntimeMark, Skeleton, useLoaded, useRuntimes, useWatch
 import { Dialog, SettingRow, SettingsSection, Switch } from "tau/kit/widgets";
 
 function aboutKnown(count: number): string {
-  return count === 0 ? "" : `, of which ${count} will be checked for changes`;
+  return count === 0 ? "" : ` (${count} already in Tau, and updated if changed)`;
 }
 
 function titlesOf(conversations: readonly { id: string; title: string }[]): string {

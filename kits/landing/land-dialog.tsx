@@ -37,7 +37,10 @@ export default function LandDialog({ rows }: { rows: readonly ThreadRow[] }): Re
   return (
     <Dialog title={rows.length === 1 ? "Land this worktree" : `Land ${rows.length} worktrees`}>
       <Form submit={() => submit(land)}>
-        <p>Tau checks each merge before the base moves. A conflict or a failed check goes back to its thread.</p>
+        <p>
+          Tau merges into the base branch only if your check passes. The agent is asked to fix a conflict or a failed
+          check.
+        </p>
         {loading && <Skeleton label="Looking at the worktrees" lines={2} />}
         <ul className="landing-list">
           {previews.map((preview, at) => (

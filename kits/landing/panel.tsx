@@ -47,7 +47,8 @@ export default function Panel(): ReactNode {
     return (
       <Empty icon={PlaneLanding} title="Nothing is queued to land">
         <p>
-          Choose Land… in the menu of a thread that works in a worktree. Tau checks its merge before the base moves.
+          Choose Land… in the menu of a thread that works in a worktree. Tau merges it into the base branch once your
+          check passes.
         </p>
       </Empty>
     );

@@ -34,11 +34,11 @@ export default function Page(): ReactNode {
   return (
     <SettingsSection
       title="Usage limits"
-      about="What goals, watched requests, landings, schedules, chains and detached runs do when they reach a usage limit."
+      about="What Tau does when work that runs without you, such as a schedule or a goal, reaches a usage limit."
     >
       <SettingRow
         id="fallbacks"
-        label="Go on with another model"
+        label="Fallback models"
         about="They are tried in order. Another agent continues in a new thread, in the same folder and with a summary."
         setting={setting}
       >
@@ -58,12 +58,12 @@ export default function Page(): ReactNode {
       {listed.map(rowOf)}
       <SettingRow
         id="resumeAtReset"
-        label="Resume at the reset"
-        about="If no other model can take over, and the provider says when its limit resets."
+        label="Resume when the limit resets"
+        about="Applies if no fallback model can take over, and the provider gives a reset time."
         setting={resumes}
       >
         <Switch
-          label="Resume at the reset"
+          label="Resume when the limit resets"
           value={resumes.value !== false}
           disabled={resumes.locked}
           onChange={resumes.set}

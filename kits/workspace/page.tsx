@@ -149,19 +149,19 @@ export default function WorkspacePage(): ReactNode {
           list
           label="Files to copy"
           about="Git-ignored files to copy into each new worktree, separated by commas."
-          placeholder=".env, config/*.local"
+          placeholder="e.g. .env, config/*.local"
         />
         <TextRow
           name="setup"
           label="Set-up script"
           about="Runs in each new worktree before the agent starts."
-          placeholder="npm ci"
+          placeholder="e.g. npm ci"
         />
         <TextRow
           name="teardown"
           label="Teardown script"
           about="Runs in the worktree before you remove it."
-          placeholder="docker compose down"
+          placeholder="e.g. docker compose down"
         />
       </SettingsSection>
       <Scripts />
@@ -170,7 +170,7 @@ export default function WorkspacePage(): ReactNode {
           name="icon"
           label="Icon"
           about="The path of an image in the project. If this is empty, the project's favicon is used."
-          placeholder="docs/logo.svg"
+          placeholder="e.g. docs/logo.svg"
         />
       </SettingsSection>
     </>

@@ -213,8 +213,8 @@ journey(
       expect(await tau.page.locator(".settings-list [aria-current]").textContent()).toBe(page);
     }
     await tau.button("Back to Providers").click();
-    await tau.button(/^Pi Compaction/).click();
-    await tau.page.getByRole("heading", { name: "Pi", level: 2 }).waitFor();
+    await tau.button(/^Pi settings/).click();
+    await tau.page.getByRole("heading", { name: "Pi settings", level: 2 }).waitFor();
     await goTo(tau, "Files");
     await tau.says("Features");
     await tau.page.reload();

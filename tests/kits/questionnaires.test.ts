@@ -27,8 +27,18 @@ journey(
     await tau.say("and BSD");
     await card.getByText("Which licence?").waitFor();
     await card.getByText("Or type an answer below").waitFor();
+    // A second Enter or click, which lands just as the next question appears, does not answer that one.
+    await tau.composer.evaluate((field) =>
+      new MutationObserver((_, observer) => {
+        const next = document.querySelector(".question");
+        if (!next?.textContent.includes("Anything else?")) return;
+        observer.disconnect();
+        field.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter", bubbles: true }));
+        next.querySelector<HTMLElement>(".dialog-actions button")!.click();
+      }).observe(document.body, { childList: true, subtree: true }),
+    );
     await tau.say("Apache");
-    await card.getByText("Anything else?").waitFor();
+    await card.getByText("Nothing was sent, because this had only just appeared.").waitFor();
     await tau.button("Dismiss the question").click();
     await tau.settled();
     expect(box.model.requests.at(-1)!.results[0]!.split("\n\n")).toEqual([

@@ -64,9 +64,8 @@ export function Footer({
   const inForce = forRow.filter((control) => control.inForce);
   const others = forRow.filter((control) => !control.inForce);
   const layout = footerLayout(width, inForce.length, others.length);
-  const shown = forRow.filter((control) =>
-    control.inForce ? layout.keepsInForce : others.indexOf(control) < layout.others,
-  );
+  // A bare icon goes last, or it would look like the icon of the label after it.
+  const shown = layout.labels ? forRow : [...(layout.keepsInForce ? inForce : []), ...others.slice(0, layout.others)];
   const unlabelled = layout.keepsInForce ? [] : inForce.map(({ label, caption }) => caption ?? label);
   const thinkingAs = model?.thinkingLevels.length ? layout.thinking : undefined;
   const chooseThinking = (): void => openModelPicker(workbench, "thinking");
@@ -117,10 +116,11 @@ export function Footer({
           <Button
             look="ghost"
             icon={layout.labels || !hasText ? icon : undefined}
+            className={!layout.labels && hasText ? "text-only" : undefined}
             aria-label={`${name}: ${label}`}
             data-tooltip={name}
           >
-            {(layout.labels || hasText) && caption}
+            {(layout.labels || hasText) && <span className="cut">{caption}</span>}
           </Button>
         </Menu>
       ))}

@@ -7,6 +7,8 @@ import { BrandMark, RuntimeMark } from "./marks.tsx";
 import { runtimeNotes } from "./slots.ts";
 import { type RuntimeEntry, stateOfRuntime } from "./use-offerings.ts";
 
+const FITTING_AGENTS = 8;
+
 /** The focus stays in the search field, which refers to the highlighted option by its id. */
 interface ColumnProps {
   id: string;
@@ -23,8 +25,8 @@ export function RuntimeColumn({
   show,
 }: ColumnProps & { runtimes: readonly RuntimeEntry[]; shown?: string; show: (runtime?: string) => void }): ReactNode {
   const noteProviders = useSlot(runtimeNotes);
-  // In a sheet it is a row that scrolls sideways, which the keyboard must be able to reach.
-  const tabIndex = usePhoneParts() ? 0 : undefined;
+  // In a sheet, or with many agents, it scrolls, and the keyboard must be able to reach it.
+  const tabIndex = usePhoneParts() || runtimes.length > FITTING_AGENTS ? 0 : undefined;
   return (
     <div
       id={id}

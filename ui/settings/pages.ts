@@ -62,9 +62,10 @@ export const CORE_PAGES: readonly SettingsPage[] = [
     id: "pi",
     group: "agents",
     within: "providers",
+    // Between the list of agents and Pi's providers.
     order: -0.5,
     summary: "Compaction, retries, the shell and project trust, for the agent that comes with Tau.",
-    title: "Pi",
+    title: "Pi settings",
     icon: Pi,
     keywords: "trust",
     scope: "both",

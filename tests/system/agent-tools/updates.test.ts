@@ -61,7 +61,7 @@ journey(
 
     sources.beforeDownload = () => false;
     await section.getByRole("button", { name: "Update now" }).click();
-    const log = page.getByRole("list", { name: "Activity" });
+    const log = page.getByRole("list", { name: "Update history" });
     await log.getByText(`${LABEL} could not be updated. The installed version is 1.0.0.`).waitFor();
     await log.getByText("Output").click();
     await log.getByText(/403 Forbidden/).waitFor();

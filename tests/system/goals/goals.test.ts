@@ -127,7 +127,7 @@ journey("`/until` sets a goal, whose card shows each round and can try again or 
   const tau = await visit(undefined, STILL);
   await tau.say(`/until ${CHECK}`);
   await tau.page.getByRole("region", { name: "Goal of this prompt" }).getByText(CHECK).click();
-  await tau.page.getByLabel("Rounds at most").fill("4");
+  await tau.page.getByLabel("Maximum rounds").fill("4");
   await audit(tau, "the goal dialog");
   await tau.press("Enter");
   await tau.page.getByText("4 rounds at most").waitFor();

@@ -106,7 +106,7 @@ function OwnersClients({ list }: { list: ConnectionList }): ReactNode {
       <SettingRow
         id="host-token"
         label="Command line token"
-        about={`The tau command and the desktop app sign in with it. ${holders.length > 0 ? `Connected with it: ${holders.join(", ")}.` : "None is connected."}`}
+        about={`The tau command and the desktop app sign in with it.${holders.length > 0 ? ` Connected now: ${holders.join(", ")}.` : ""}`}
       >
         <Button onClick={confirmRotate}>Rotate…</Button>
       </SettingRow>

@@ -78,6 +78,7 @@ export function BundledKits(): ReactNode {
   const found = ranked(
     listed
       .filter(({ origin }) => origin === "bundled")
+      .toSorted((a, b) => a.manifest.name.localeCompare(b.manifest.name))
       .map((kit) => ({ kit, label: kit.manifest.name, keywords: kit.manifest.description })),
     query,
   );

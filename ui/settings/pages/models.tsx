@@ -99,7 +99,7 @@ function RuntimeModels({
       <SettingRow
         id={`modelPreferences.${id}`}
         label="Model picker"
-        about={`${hidden.length} hidden, ${order.length} reordered. Pinned models apply to all projects.`}
+        about={`Reorder, hide or pin models. Pins apply to all projects.${hidden.length > 0 ? ` ${hidden.length} hidden.` : ""}`}
         setting={preferences}
       >
         <TextInput search label="Filter the models" value={query} onChange={setQuery} />

@@ -27,7 +27,6 @@ export function PriceDialog({
     <Dialog title={`Price of ${model.name}`}>
       <Form
         verb="Save"
-        cancel={false}
         submit={submit}
         other={ownPrice ? { label: "Reset to default", run: () => save(undefined) } : undefined}
       >

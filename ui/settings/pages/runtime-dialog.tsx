@@ -34,6 +34,9 @@ export function RuntimeDialog({ kind, editing }: { kind: RuntimeKind; editing?: 
       }
     >
       <Form className="runtime-form" verb={editing ? "Save" : "Add"} submit={save}>
+        {!editing && !kind.command && (
+          <p className="quiet">Tau can run any program that speaks the Agent Client Protocol (ACP).</p>
+        )}
         <Field label="Name" name="label" maxLength={80} defaultValue={now?.label} />
         <Field label="Executable" name="command" placeholder={kind.command} defaultValue={now?.command} />
         <Field
