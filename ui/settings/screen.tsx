@@ -76,8 +76,8 @@ function PagePart({ page, part, scrollsTo }: { page: SettingsPage; part?: string
         <RowAccessContext value={page.forReaders ? "read" : "write"}>
           <SettingsScope value={isShared ? undefined : project}>
             {page.trustRow === "first" && <ProjectTrust />}
-<page.View part={part} />
-{page.trustRow === "last" && <ProjectTrust />}
+            <page.View part={part} />
+            {page.trustRow === "last" && <ProjectTrust />}
           </SettingsScope>
         </RowAccessContext>
       </Boundary>
