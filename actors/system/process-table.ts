@@ -72,7 +72,7 @@ export function parsePsTable(lines: readonly string[], now: number): ProcessInfo
     const [, pid, parent, group, state = "", age = ""] = /^ *(\d+) +(\d+) +(\d+) +(\S+) +(\S+)/.exec(line) ?? [];
     if (!pid || state[0] === "Z") return [];
     const ids = { pid: Number(pid), parent: Number(parent), group: Number(group) };
-    return { ...ids, state, startedAt: now - parseAgeMs(age), ...tagIn(line) };
+    return { ...ids, state, startedAt: now - parseAgeMs(age), shown: tagIn(line) };
   });
   const byId = new Map(rows.map((row) => [row.pid, row]));
   const sessionOf = (group: number): number => {
@@ -80,7 +80,14 @@ export function parsePsTable(lines: readonly string[], now: number): ProcessInfo
     const above = leader && !leader.state.includes("s") ? byId.get(leader.parent) : undefined;
     return above && above.group !== group ? sessionOf(above.group) : group;
   };
-  return rows.map(({ state: _, ...row }) => ({ ...row, session: sessionOf(row.group) }));
+  return rows.map(({ pid, parent, group, startedAt, shown }) => ({
+    pid,
+    parent,
+    group,
+    startedAt,
+    session: sessionOf(group),
+    ...shown,
+  }));
 }
 
 export function readProcessTable(): ProcessInfo[] {

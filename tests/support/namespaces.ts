@@ -134,7 +134,7 @@ export class Computer {
     const { protocol, hostname, port } = new URL(origin);
     const server = createServer({ noDelay: true }, (socket) => {
       socket.on("error", () => {});
-      this.connect(Number(port || 443), hostname).then(
+      this.connect(Number(port || 443), hostname.replace(/^\[(.*)\]$/, "$1")).then(
         (far) => splice(socket, far.setNoDelay()),
         () => socket.destroy(),
       );

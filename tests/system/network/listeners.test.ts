@@ -76,6 +76,16 @@ test("the host listens beyond loopback only when configured to, with TLS, and gr
   expect(listening(desk)).toEqual([]);
   await box.tau("network", "on", "lan", "--port", "7000");
   expect((await visit(lan, await laptop.tunnelTo(`https://${desk.address}:7000`), { pin }, token)).isIn()).toBe(true);
+
+  // An IPv6 address that arrives later is listed, and reaches the same listener.
+  desk.ip("address", "add", "2001:db8::1/64", "dev", "eth0", "nodad");
+  laptop.ip("address", "add", "2001:db8::2/64", "dev", "eth0", "nodad");
+  const url = "https://[2001:db8::1]:7000";
+  await expect
+    .poll(async () => (await box.json<NetworkView>("network", "status")).endpoints)
+    .toContainEqual(expect.objectContaining({ url, kind: "ipv6" }));
+  const overIpv6 = await pairAt(await ownerOf(lan, desk, box), await laptop.tunnelTo(url), { pin });
+  expect(overIpv6.request).toMatchObject({ trust: "network", address: "2001:db8::2" });
 });
 
 test("the user's certificate is reloaded when it is renewed, and the pinned key does not change", async () => {

@@ -109,7 +109,7 @@ test("the Windows script starts a host that was killed again, but not while Tau'
     string,
   ];
   copyFileSync("/bin/sh", installer);
-  const install = `"${installer}" -c 'sleep 3; echo installed >>"${events}"' >/dev/null 2>&1 &`;
+  const install = `"${installer}" -c 'sleep 3; echo installed >>"${events}"; exec /bin/true' >/dev/null 2>&1 &`;
   const host = `#!/bin/sh\necho host >>"${events}"\n[ $(wc -l <"${events}") -gt 1 ] && exit 0\n${install}\nexit 1\n`;
   writeFileSync(runner, host, { mode: 0o755 });
   const [, script] = written(taskScheduler(place), { runner, cli: "tau.js", env: {} });
