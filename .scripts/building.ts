@@ -16,7 +16,7 @@ const SOURCES = [
 ];
 const STAMP = inRoot("dist/.built-from");
 
-function sourcesStamp(): string {
+export function sourcesStamp(): string {
   const files = globSync(SOURCES, { cwd: inRoot(".") }).toSorted();
   return hash("sha1", files.map((file) => `${file} ${statSync(inRoot(file)).mtimeMs}`).join("\n"));
 }

@@ -1,6 +1,11 @@
+import { use } from "react";
+import { Store } from "../machines/client/store.ts";
 import { type Access, whyNot } from "../machines/protocol/actor.ts";
 import { useStore } from "./hooks.ts";
-import { useWorkbench, type Workbench } from "./workbench.ts";
+import { type Workbench, WorkbenchContext } from "./workbench.ts";
+
+/** The mobile app draws buttons before it has opened a host. */
+const NO_HOST = new Store<Access>("read");
 
 /** Returns why this device lacks the access `needs`, in words for the user, or `undefined` if it has it. */
 export function lockOf({ access }: Workbench, needs: Access = "write"): string | undefined {
@@ -9,7 +14,7 @@ export function lockOf({ access }: Workbench, needs: Access = "write"): string |
 
 /** Like `lockOf`, and renders again when the owner changes this device's preset. */
 export function useLock(needs: Access = "write"): string | undefined {
-  return useStore(useWorkbench().access, (granted) => whyNot(granted, needs));
+  return useStore(use(WorkbenchContext)?.access ?? NO_HOST, (granted) => whyNot(granted, needs));
 }
 
 /** Keeps `start` running while this device may write, which is unknown at first. Returns a function that stops it. */

@@ -19,6 +19,7 @@ import type { Detail } from "../machines/client/transcript/rows.ts";
 import type { ActorTree } from "../machines/inspection/actor-tree.ts";
 import type { Registry } from "../machines/kit/registry.ts";
 import type { Profile } from "../machines/kit/slot.ts";
+import type { MobileApp } from "../machines/mobile/app.ts";
 import type { Access, Peer, Watch } from "../machines/protocol/actor.ts";
 import type { HostInfo } from "../machines/protocol/host.ts";
 import type { KitList } from "../machines/protocol/kits.ts";
@@ -82,6 +83,8 @@ export interface Platform {
   /** The system's own dialog. It is there only where this device's folders are the host's. */
   readonly pickFolder?: (title: string, beside?: string) => Promise<string | undefined>;
   readonly desktop?: Desktop;
+  /** Set in the mobile app, where no host serves the page, so a host's addresses for files do not work. */
+  readonly app?: MobileApp;
 }
 
 /** Everything a view can read or act on. */

@@ -78,3 +78,44 @@ jobs:
           include-hidden-files: true
           if-no-files-found: ignore
           retention-days: 7
+
+  mobile:
+    name: the mobile app for ${{ matrix.platform }}
+    runs-on: ${{ matrix.platform == 'ios' && 'macos-latest' || 'ubuntu-24.04' }}
+    timeout-minutes: 30
+    strategy:
+      fail-fast: false
+      matrix:
+        platform: [android, ios]
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 24
+          cache: npm
+      - if: matrix.platform == 'android'
+        uses: actions/setup-java@v5
+        with:
+          distribution: temurin
+          java-version: 21
+      - run: npm ci
+      - run: npm run mobile -- ${{ matrix.platform }}
+      - if: matrix.platform == 'android'
+        working-directory: .cache/mobile/native/android
+        run: ./gradlew assembleDebug
+      - if: matrix.platform == 'ios'
+        working-directory: .cache/mobile/native/ios/App
+        run: >-
+          xcodebuild build -workspace App.xcworkspace -scheme App -destination 'generic/platform=iOS Simulator'
+          -derivedDataPath ../DerivedData CODE_SIGNING_ALLOWED=NO
+      - uses: actions/upload-artifact@v4
+        with:
+          name: mobile-${{ matrix.platform }}
+          path: |
+            .cache/mobile/native/android/app/build/outputs/apk/debug/*.apk
+            .cache/mobile/native/ios/DerivedData/Build/Products/*/App.app
+          include-hidden-files: true
+          if-no-files-found: error
+          retention-days: 7

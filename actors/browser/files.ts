@@ -1,4 +1,4 @@
-import { delMany, entries, get, set } from "idb-keyval";
+import { createStore, delMany, entries, get, set, type UseStore } from "idb-keyval";
 import type { Peer } from "../../machines/protocol/actor.ts";
 import { host } from "../../machines/protocol/host.ts";
 import type { Attachment } from "../../machines/protocol/prompt.ts";
@@ -11,20 +11,25 @@ interface KeptFile {
   readonly at: number;
 }
 
+/** In the mobile app, each host has its own database. */
+export const filesOfHost = (hostId: string): UseStore => createStore(`tau.files.${hostId}`, "files");
+
 /** Attachments' bytes, in IndexedDB. */
 export class BrowserFiles {
   readonly #peer: Peer;
+  readonly #store: UseStore | undefined;
 
-  constructor(peer: Peer) {
+  constructor(peer: Peer, store?: UseStore) {
     this.#peer = peer;
+    this.#store = store;
   }
 
   async put(id: string, blob: Blob): Promise<void> {
-    await set(id, { blob, at: Date.now() } satisfies KeptFile);
+    await set(id, { blob, at: Date.now() } satisfies KeptFile, this.#store);
   }
 
   async get(id: string): Promise<Blob | undefined> {
-    return (await get<KeptFile>(id))?.blob;
+    return (await get<KeptFile>(id, this.#store))?.blob;
   }
 
   /** An attachment that is not on this device came back from the host's queue, so the host has it already. */
@@ -36,8 +41,11 @@ export class BrowserFiles {
   }
 
   async dropAllBut(inUse: ReadonlySet<string>): Promise<void> {
-    const kept = await entries<string, KeptFile>();
-    await delMany(kept.filter(([id, { at }]) => !inUse.has(id) && Date.now() - at > ORPHAN_AGE_MS).map(([id]) => id));
+    const kept = await entries<string, KeptFile>(this.#store);
+    await delMany(
+      kept.filter(([id, { at }]) => !inUse.has(id) && Date.now() - at > ORPHAN_AGE_MS).map(([id]) => id),
+      this.#store,
+    );
   }
 }
 

@@ -16,18 +16,19 @@ const LAST_ACCESS_KEY = "tau.lastAccess";
 const BROWSERS = { Edge: /Edg/, Firefox: /Firefox|FxiOS/, Chrome: /Chrome|CriOS/, Safari: /Safari/ };
 const SYSTEMS = { iPhone: /iPhone/, iPad: /iPad/, Android: /Android/, Mac: /Mac/, Windows: /Win/, Linux: /Linux/ };
 
-function browserName(): string {
-  const among = (names: Record<string, RegExp>): string | undefined =>
-    Object.entries(names).find(([, sign]) => sign.test(navigator.userAgent))?.[0];
-  return `${among(BROWSERS) ?? "A browser"} on ${among(SYSTEMS) ?? "some device"}`;
-}
+const among = (names: Record<string, RegExp>): string | undefined =>
+  Object.entries(names).find(([, sign]) => sign.test(navigator.userAgent))?.[0];
+export const systemName = (): string => among(SYSTEMS) ?? "some device";
+const browserName = (): string => `${among(BROWSERS) ?? "A browser"} on ${systemName()}`;
+
+export type SignedInLink = Connection & { access: Store<Access>; pairing: Pairing };
 
 const newToken = (): string => crypto.randomUUID() + crypto.randomUUID();
 const dial = (): Channel =>
   IN_WINDOW ? dialWindow("host") : dialFromBrowser(new URL("/link", location.href).href.replace(/^http/, "ws"));
 
 /** Connects to the host that served this page. The token is not a cookie, which other local servers would receive. */
-export function connectToHost(storage: DeviceStorage): Connection & { access: Store<Access>; pairing: Pairing } {
+export function connectToHost(storage: DeviceStorage): SignedInLink {
   const access = new Store<Access>("read");
   const device = new Store<string | undefined>(undefined);
   const invitation = new Store<string | undefined>(undefined);

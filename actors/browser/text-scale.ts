@@ -1,3 +1,5 @@
+import { logInPage } from "../../machines/client/device/page-log.ts";
+
 const LARGEST = 1.5;
 
 /** The user's chosen text size on this device, relative to the default. */
@@ -8,12 +10,16 @@ function systemTextScale(): number {
   probe.style.font = font;
   const size = Number.parseFloat(getComputedStyle(probe).fontSize);
   probe.remove();
-  return Math.min(LARGEST, Math.max(1, size / usual));
+  return size / usual;
 }
 
 /** The setting is changed in another app, so it is read again whenever the page comes back. */
-export function followTextScale(): void {
-  const read = (): void => document.documentElement.style.setProperty("--system-text-scale", `${systemTextScale()}`);
-  addEventListener("visibilitychange", read);
-  read();
+export function followTextScale(scaleNow: () => number | Promise<number> = systemTextScale): void {
+  const read = async (): Promise<void> => {
+    const scale = Math.min(LARGEST, Math.max(1, await scaleNow()));
+    document.documentElement.style.setProperty("--system-text-scale", `${scale}`);
+  };
+  const follow = (): void => void read().catch(logInPage("The system's text size could not be read"));
+  addEventListener("visibilitychange", follow);
+  follow();
 }

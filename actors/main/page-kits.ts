@@ -22,9 +22,10 @@ function linkStyles(href: string, theme: boolean): { loaded: Promise<unknown>; r
   return { loaded, remove: () => link.remove() };
 }
 
-const kitLoader = ({ kitsOrigin = "" }: Platform): KitLoader => ({
+const kitLoader = ({ kitsOrigin = "", app }: Platform): KitLoader => ({
   // This origin holds the owner's token, so a remote host may switch on only the kits that this Tau has bundled.
-  admits: ({ origin, built }) => SHOWN_HOST_ID === undefined || (origin === "bundled" && !built),
+  // The same goes for every host of the mobile app, whose page can read the tokens of all of them.
+  admits: ({ origin, built }) => (SHOWN_HOST_ID === undefined && !app) || (origin === "bundled" && !built),
   view: async ({ manifest, built }: KitInfo) =>
     built?.script
       ? (await import("./installed-views.ts")).loadInstalledView(kitsOrigin + built.script)

@@ -1,5 +1,6 @@
 import { Drafts } from "../../machines/client/composer/drafts.ts";
 // The link to the host, and the watches that any first screen needs.
+import { storageOn } from "../../machines/client/device/storage-by-host.ts";
 import { ConfigViews } from "../../machines/client/link/config-view.ts";
 import { ThreadViews } from "../../machines/client/link/thread-views.ts";
 import { catalogsFrom, PI } from "../../machines/client/models/catalogs.ts";
@@ -10,6 +11,7 @@ import { threads } from "../../machines/protocol/threads.ts";
 import type { Route } from "../../ui/workbench.ts";
 import { routeInAddress } from "../browser/address.ts";
 import { locate } from "../browser/host-location.ts";
+import { enclosingApp } from "../browser/mobile-app.ts";
 import { connectToHost } from "../browser/sign-in.ts";
 import { browserStorage } from "../browser/storage.ts";
 import { CommandGuard } from "../client/command-guard.ts";
@@ -17,8 +19,12 @@ import { realClock } from "../system/clock.ts";
 
 /** How many writes failed because storage was full. */
 export const storageFailures = new Store(0);
-export const device = browserStorage(() => storageFailures.set(storageFailures.current + 1));
-const { actor, pairing, ...home } = connectToHost(device);
+export const app = enclosingApp.current;
+export const device = storageOn(
+  browserStorage(() => storageFailures.set(storageFailures.current + 1)),
+  app?.hostId,
+);
+const { actor, pairing, ...home } = app?.link ?? connectToHost(device);
 export const connection = actor;
 export const homeLink = { actor, peer: home.peer };
 export const commands = new CommandGuard(homeLink, realClock);

@@ -59,8 +59,11 @@ export function startTouch(workbench: Workbench): void {
   const device = deviceOf(surfaceNow());
   if (device !== "desktop") {
     document.documentElement.dataset.device = device;
-    followTextScale();
-    actAsApp(workbench);
+    // The mobile app has its own means for both.
+    if (!workbench.platform.app) {
+      followTextScale();
+      actAsApp(workbench);
+    }
     if (visualViewport) followKeyboard(visualViewport);
   }
 

@@ -22,7 +22,7 @@ import type { SettingsRoute, Workbench } from "../../ui/workbench.ts";
 import { followAddress, namesThread, settingsInAddress } from "../browser/address.ts";
 import { attentionAt } from "../browser/attention.ts";
 import { catchUpOnReturn, refetchFailedStyles } from "../browser/catch-up.ts";
-import { BrowserFiles, download } from "../browser/files.ts";
+import { BrowserFiles, download, filesOfHost } from "../browser/files.ts";
 import { browserForm } from "../browser/form.ts";
 import { browserProfile } from "../browser/profile.ts";
 import { IN_WINDOW } from "../browser/window-port.ts";
@@ -30,7 +30,7 @@ import { DeviceOutbox } from "../client/outbox.ts";
 import { StoredStages } from "../client/stages.ts";
 import { realClock } from "../system/clock.ts";
 import { loadKits } from "./page-kits.ts";
-import { commands, device, homeLink, linked, storageFailures } from "./page-link.ts";
+import { app, commands, device, homeLink, linked, storageFailures } from "./page-link.ts";
 
 const PREPARE_FOR_OFFLINE_AFTER_MS = 2000;
 const TIDY_UP_AFTER_MS = 30_000;
@@ -47,7 +47,7 @@ commands.waiting.subscribe(() =>
 catchUpOnReturn(connection);
 refetchFailedStyles(connection);
 actOncePerDoubleClick();
-const files = new BrowserFiles(peer);
+const files = new BrowserFiles(peer, app && filesOfHost(app.hostId));
 const actors = new ActorTree();
 const stages = new StoredStages({
   storage,
@@ -95,8 +95,9 @@ const workbench: Workbench = createWorkbench({
   profile: browserProfile(),
   platform: {
     files,
-    download,
-    attention: attentionAt(whereabouts),
+    app,
+    download: app?.download ?? download,
+    attention: { ...attentionAt(whereabouts), ...(app && { push: undefined }) },
     copy: (text) => navigator.clipboard.writeText(text),
   },
   registry: new Registry(),

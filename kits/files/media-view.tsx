@@ -6,12 +6,12 @@ import { Placeholder } from "./placeholder.tsx";
 import { files } from "./protocol.ts";
 
 export function MediaView({ cwd, path, mime, revision, requests }: DocumentProps & { mime: string }): ReactNode {
-  const { whereabouts } = useWorkbench();
+  const { whereabouts, platform } = useWorkbench();
   const [renewals, setRenewals] = useState(0);
   const [failed, setFailed] = useState<string>();
   const { value: address, error } = useLoaded(files, "address", { cwd, path }, `${revision} ${requests} ${renewals}`);
   // The address belongs to the remote host's own listener.
-  if (whereabouts.machine !== undefined)
+  if (whereabouts.machine !== undefined || platform.app)
     return <Empty icon={FileX} title="Images, audio, video and PDFs on another machine cannot be shown here" />;
   if (address === undefined) return <Placeholder error={error} />;
 

@@ -96,7 +96,11 @@ export default function NotificationsPage(): ReactNode {
   return (
     <>
       <SettingsSection title="On this device">
-        <SettingRow id="permission" label="System notifications" about={<output>{about}</output>}>
+        <SettingRow
+          id="permission"
+          label="System notifications"
+          about={<output>{platform.app ? "The mobile app has no system notifications." : about}</output>}
+        >
           {permission === "default" && (
             <Button look="primary" onClick={() => attempt(notifier.current.askPermission)}>
               Allow notifications
@@ -105,7 +109,9 @@ export default function NotificationsPage(): ReactNode {
         </SettingRow>
         <PushRow />
         <SoundRow />
-        <SwitchRow id="badge" label="Badge" about="Show the number of items in the inbox on Tau's icon." />
+        {!platform.app && (
+          <SwitchRow id="badge" label="Badge" about="Show the number of items in the inbox on Tau's icon." />
+        )}
       </SettingsSection>
       <SettingsSection title="Notify me when" about="You are not notified about the thread that you are looking at.">
         {Object.entries(OCCASIONS).map(([id, occasion]) => (

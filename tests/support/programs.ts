@@ -26,6 +26,7 @@ const DEBIAN = {
   direnv: "direnv",
   "git-crypt": "git-crypt",
   "git-lfs": "git-lfs",
+  javac: "default-jdk-headless",
   "firefox-esr": "firefox-esr",
   WebKitWebDriver: "webkit2gtk-driver",
 };

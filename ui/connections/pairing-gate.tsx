@@ -7,6 +7,7 @@ import { Callout, Spinner } from "../primitives/feedback.tsx";
 import { toast } from "../primitives/toasts.tsx";
 import { Gate } from "../shell/gate.tsx";
 import { isLoopback } from "../shell/no-connection.tsx";
+import { useWorkbench } from "../workbench.ts";
 import { Digits } from "./digits.tsx";
 
 const TITLES = {
@@ -48,6 +49,7 @@ function Asking({ pairing, code, ended }: AskingProps): ReactNode {
 
 /** What a browser shows while it is not signed in, or has been opened by a pairing link. */
 export default function PairingGate({ pairing, signedIn }: { pairing: Pairing; signedIn: boolean }): ReactNode {
+  const { app } = useWorkbench().platform;
   const invitation = useStore(pairing.invitation);
   const [asked, setAsked] = useState<{ code?: string }>();
   const [failure, setFailure] = useState<string>();
@@ -92,9 +94,11 @@ export default function PairingGate({ pairing, signedIn }: { pairing: Pairing; s
           <Button look="primary" onClick={() => setAsked({})}>
             Ask to pair
           </Button>
-          <p className="gate-note">
-            If this is that computer, run <code>tau link</code> in a terminal instead.
-          </p>
+          {!app && (
+            <p className="gate-note">
+              If this is that computer, run <code>tau link</code> in a terminal instead.
+            </p>
+          )}
         </>
       )}
     </Gate>

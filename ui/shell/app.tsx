@@ -10,7 +10,7 @@ import { useWorkbench, type Workbench, WorkbenchContext } from "../workbench.ts"
 import { HostState } from "./banners.tsx";
 import { Frame } from "./frame.tsx";
 import { Gate } from "./gate.tsx";
-import { FAULT_TITLES, useLinkFault } from "./no-connection.tsx";
+import { AppProblem, FAULT_TITLES, useLinkFault } from "./no-connection.tsx";
 
 const WindowLayer = deferred(() => import("../window/layer.tsx"));
 const PairingGate = deferred(() => import("../connections/pairing-gate.tsx"));
@@ -18,7 +18,7 @@ const PairingGate = deferred(() => import("../connections/pairing-gate.tsx"));
 function Screen(): ReactNode {
   const connection = useConnection();
   const fault = useLinkFault();
-  const { desktop } = useWorkbench().platform;
+  const { desktop, app } = useWorkbench().platform;
   const warnings = useWatched(useWorkbench().host, (info) => info.warnings);
   const { pairing, whereabouts } = useWorkbench();
   const isInvited = useStore(pairing.invitation) !== undefined;
@@ -26,6 +26,13 @@ function Screen(): ReactNode {
   const [isOut, setOut] = useState(false);
   if (isOut ? connection === "online" || connection === "outdated" : connection === "signed-out") setOut(!isOut);
   if (isOut || (isInvited && warnings)) return <PairingGate pairing={pairing} signedIn={!isOut} />;
+  if (connection === "outdated" && app) {
+    return (
+      <Gate title="The app and this host do not match">
+        <p>They run incompatible versions of Tau. Update the older of the two. Your drafts are kept.</p>
+      </Gate>
+    );
+  }
   if (connection === "outdated") {
     return (
       <Gate title="Tau has been updated">
@@ -44,12 +51,13 @@ function Screen(): ReactNode {
         {desktop ? (
           <HostState />
         ) : fault !== "host" ? (
-          <p>This page reconnects as soon as it can reach Tau.</p>
+          <p>{app ? "The app" : "This page"} reconnects as soon as it can reach Tau.</p>
         ) : (
           <p>
             Run <code>tau</code> in a terminal to start it. This page reconnects automatically.
           </p>
         )}
+        {app && <AppProblem app={app} />}
       </Gate>
     )
   );

@@ -1,8 +1,11 @@
-import { type ReactNode, useEffect } from "react";
+import { type ReactNode, use, useEffect } from "react";
+import { Button } from "../primitives/button.tsx";
+import { WorkbenchContext } from "../workbench.ts";
 import { Mark } from "./mark.tsx";
 
 /** A screen that is shown instead of the whole workbench. */
 export function Gate({ title, children }: { title: string; children: ReactNode }): ReactNode {
+  const app = use(WorkbenchContext)?.platform.app;
   useEffect(() => {
     document.title = "Tau";
   }, []);
@@ -11,6 +14,11 @@ export function Gate({ title, children }: { title: string; children: ReactNode }
       <Mark />
       <h1>{title}</h1>
       {children}
+      {app && (
+        <Button look="ghost" onClick={() => app.showHosts()}>
+          Hosts
+        </Button>
+      )}
     </main>
   );
 }

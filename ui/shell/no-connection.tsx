@@ -1,6 +1,9 @@
 import { Unplug, WifiOff } from "lucide-react";
 import { type ReactNode, useSyncExternalStore } from "react";
+import type { MobileApp } from "../../machines/mobile/app.ts";
+import { useStore } from "../hooks.ts";
 import { Callout } from "../primitives/feedback.tsx";
+import { useWorkbench } from "../workbench.ts";
 
 function followNetwork(listener: () => void): () => void {
   const following = new AbortController();
@@ -8,8 +11,9 @@ function followNetwork(listener: () => void): () => void {
   return () => following.abort();
 }
 
-/** Whether the page was opened at an address of this computer itself. */
-export const isLoopback = (): boolean => /^(127\.0\.0\.1|localhost|\[::1\])$/.test(location.hostname);
+/** Whether the page was opened at an address of this computer itself. The mobile app's own address only looks so. */
+export const isLoopback = (): boolean =>
+  !("mobileApp" in document.documentElement.dataset) && /^(127\.0\.0\.1|localhost|\[::1\])$/.test(location.hostname);
 
 /** Why the link is down, as far as a page can tell. Only a page on the host's computer can be sure it is the host. */
 export function useLinkFault(): "host" | "device" | "unknown" {
@@ -24,7 +28,13 @@ export const FAULT_TITLES = {
   unknown: "Cannot connect to Tau",
 };
 
+export function AppProblem({ app }: { app: MobileApp }): ReactNode {
+  const problem = useStore(app.problem);
+  return problem && <p>{problem}</p>;
+}
+
 export function NoConnection(): ReactNode {
+  const { app } = useWorkbench().platform;
   const fault = useLinkFault();
   return (
     <Callout level="warning" icon={fault === "host" ? Unplug : WifiOff} title={FAULT_TITLES[fault]}>
@@ -38,6 +48,7 @@ export function NoConnection(): ReactNode {
           {fault === "unknown" && " Check this device's network, and that the computer that runs Tau is awake."}
         </p>
       )}
+      {app && <AppProblem app={app} />}
     </Callout>
   );
 }

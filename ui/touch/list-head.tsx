@@ -1,4 +1,4 @@
-import { Ellipsis, ListFilter, PanelLeft, Search, Settings2, SquarePen, Trash2, X } from "lucide-react";
+import { Ellipsis, ListFilter, Monitor, PanelLeft, Search, Settings2, SquarePen, Trash2, X } from "lucide-react";
 import type { ReactNode } from "react";
 import { threads } from "../../machines/protocol/threads.ts";
 import { folderName } from "../format.ts";
@@ -30,13 +30,14 @@ function ProjectFilter(): ReactNode {
 }
 
 export function ListHead(): ReactNode {
-  const { form, projectFilter, commands } = useWorkbench();
+  const { form, projectFilter, commands, platform } = useWorkbench();
   const isHome = useStore(form) === "phone";
   const host = useHostName();
   const project = useStore(projectFilter);
   const more = (): MenuEntry[] => [
     commands.menuEntry("thread.new", { label: "New thread in…", icon: SquarePen }),
     commands.menuEntry("threads.trash", { label: "Trash", icon: Trash2 }),
+    ...(platform.app ? [{ label: "Hosts", icon: Monitor, run: () => platform.app?.showHosts() }] : []),
     ...(isHome
       ? []
       : [

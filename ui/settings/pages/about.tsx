@@ -67,13 +67,15 @@ export default function AboutPage(): ReactNode {
             <CopyButton text={path} label="Copy the path" />
           </SettingRow>
         ))}
-        <SettingRow
-          id="schema"
-          label="JSON Schema"
-          about={`Set "$schema" in config.json to this URL, and your editor will check the file: ${schema}`}
-        >
-          <CopyButton text={schema} label="Copy the address" />
-        </SettingRow>
+        {!platform.app && (
+          <SettingRow
+            id="schema"
+            label="JSON Schema"
+            about={`Set "$schema" in config.json to this URL, and your editor will check the file: ${schema}`}
+          >
+            <CopyButton text={schema} label="Copy the address" />
+          </SettingRow>
+        )}
       </SettingsSection>
       <SettingsSection title="Licences" about={packages && `Tau includes these ${packages.length} packages.`}>
         <TextInput search label="Filter the packages" value={query} onChange={setQuery} />
