@@ -97,7 +97,10 @@ const workbench: Workbench = createWorkbench({
     files,
     app,
     download: app?.download ?? download,
-    attention: { ...attentionAt(whereabouts), ...(app && { push: undefined }) },
+    attention: {
+      ...attentionAt(whereabouts),
+      ...(app && { push: undefined, problem: () => "The mobile app has no system notifications." }),
+    },
     copy: (text) => navigator.clipboard.writeText(text),
   },
   registry: new Registry(),

@@ -50,7 +50,10 @@ export function startShell(device: DeviceStorage, open: (host: SavedHost) => voi
       get current() {
         return Array.from({ length: depthOf(actor.getSnapshot()) + 1 }, () => level);
       },
-      subscribe: (listener) => actor.subscribe(listener).unsubscribe,
+      subscribe(listener) {
+        const following = actor.subscribe(listener);
+        return () => following.unsubscribe();
+      },
       follow: () => {},
     });
   });

@@ -96,11 +96,7 @@ export default function NotificationsPage(): ReactNode {
   return (
     <>
       <SettingsSection title="On this device">
-        <SettingRow
-          id="permission"
-          label="System notifications"
-          about={<output>{platform.app ? "The mobile app has no system notifications." : about}</output>}
-        >
+        <SettingRow id="permission" label="System notifications" about={<output>{about}</output>}>
           {permission === "default" && (
             <Button look="primary" onClick={() => attempt(notifier.current.askPermission)}>
               Allow notifications

@@ -53,6 +53,6 @@ export function checkNewHost(hosts: readonly SavedHost[], id: string, route: Dir
   if (known && !leadsToSameHost(known.route, route))
     throw new Refusal(
       "forbidden",
-      `That host says it is ${known.name}, which is saved with a different key. If you know why its key changed, remove ${known.name} first.`,
+      `That host says it is ${known.name}, which is saved with a different key or address. If that is correct, remove ${known.name} first.`,
     );
 }

@@ -80,9 +80,7 @@ export function Shell({ actor, onLeave }: { actor: Actor<typeof mobileShellMachi
     <div className="shell-late vstack">
       <Gate title={host?.name ?? "Tau"}>
         <Waiting>Connecting…</Waiting>
-        <Button look="ghost" onClick={onLeave}>
-          Hosts
-        </Button>
+        <Button onClick={onLeave}>Hosts</Button>
       </Gate>
     </div>
   );

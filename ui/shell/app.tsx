@@ -10,7 +10,7 @@ import { useWorkbench, type Workbench, WorkbenchContext } from "../workbench.ts"
 import { HostState } from "./banners.tsx";
 import { Frame } from "./frame.tsx";
 import { Gate } from "./gate.tsx";
-import { AppProblem, FAULT_TITLES, useLinkFault } from "./no-connection.tsx";
+import { FAULT_TITLES, useAppProblem, useLinkFault } from "./no-connection.tsx";
 
 const WindowLayer = deferred(() => import("../window/layer.tsx"));
 const PairingGate = deferred(() => import("../connections/pairing-gate.tsx"));
@@ -18,6 +18,7 @@ const PairingGate = deferred(() => import("../connections/pairing-gate.tsx"));
 function Screen(): ReactNode {
   const connection = useConnection();
   const fault = useLinkFault();
+  const problem = useAppProblem();
   const { desktop, app } = useWorkbench().platform;
   const warnings = useWatched(useWorkbench().host, (info) => info.warnings);
   const { pairing, whereabouts } = useWorkbench();
@@ -51,13 +52,12 @@ function Screen(): ReactNode {
         {desktop ? (
           <HostState />
         ) : fault !== "host" ? (
-          <p>{app ? "The app" : "This page"} reconnects as soon as it can reach Tau.</p>
+          <p>{problem ?? `${app ? "The app" : "This page"} reconnects as soon as it can reach Tau.`}</p>
         ) : (
           <p>
             Run <code>tau</code> in a terminal to start it. This page reconnects automatically.
           </p>
         )}
-        {app && <AppProblem app={app} />}
       </Gate>
     )
   );

@@ -14,11 +14,7 @@ export function Gate({ title, children }: { title: string; children: ReactNode }
       <Mark />
       <h1>{title}</h1>
       {children}
-      {app && (
-        <Button look="ghost" onClick={() => app.showHosts()}>
-          Hosts
-        </Button>
-      )}
+      {app && <Button onClick={() => app.showHosts()}>Hosts</Button>}
     </main>
   );
 }

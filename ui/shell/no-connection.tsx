@@ -1,6 +1,6 @@
 import { Unplug, WifiOff } from "lucide-react";
 import { type ReactNode, useSyncExternalStore } from "react";
-import type { MobileApp } from "../../machines/mobile/app.ts";
+import { Store } from "../../machines/client/store.ts";
 import { useStore } from "../hooks.ts";
 import { Callout } from "../primitives/feedback.tsx";
 import { useWorkbench } from "../workbench.ts";
@@ -28,13 +28,15 @@ export const FAULT_TITLES = {
   unknown: "Cannot connect to Tau",
 };
 
-export function AppProblem({ app }: { app: MobileApp }): ReactNode {
-  const problem = useStore(app.problem);
-  return problem && <p>{problem}</p>;
+const NO_PROBLEM = new Store(undefined);
+
+/** The mobile app has sockets of its own, so it can know more about why the link is down. */
+export function useAppProblem(): string | undefined {
+  return useStore(useWorkbench().platform.app?.problem ?? NO_PROBLEM);
 }
 
 export function NoConnection(): ReactNode {
-  const { app } = useWorkbench().platform;
+  const problem = useAppProblem();
   const fault = useLinkFault();
   return (
     <Callout level="warning" icon={fault === "host" ? Unplug : WifiOff} title={FAULT_TITLES[fault]}>
@@ -45,10 +47,10 @@ export function NoConnection(): ReactNode {
       ) : (
         <p>
           Your prompts are kept, and sent when the connection is back.
-          {fault === "unknown" && " Check this device's network, and that the computer that runs Tau is awake."}
+          {fault === "unknown" &&
+            ` ${problem ?? "Check this device's network, and that the computer that runs Tau is awake."}`}
         </p>
       )}
-      {app && <AppProblem app={app} />}
     </Callout>
   );
 }

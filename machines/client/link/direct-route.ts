@@ -21,6 +21,8 @@ export function withEndpoints({ places, pin }: DirectRoute, endpoints: readonly 
 }
 
 /** Anyone can claim an id. A known id needs the same key, or the same address if a certificate proves that address. */
-export function leadsToSameHost(known: DirectRoute, route: DirectRoute): boolean {
-  return known.pin === undefined ? known.places[0]?.url === route.places[0]?.url : known.pin === route.pin;
+export function leadsToSameHost(known: DirectRoute, { places: [first], pin }: DirectRoute): boolean {
+  if (known.pin === undefined) return known.places[0]?.url === first?.url;
+  // A proxy shows no key, so whoever runs one can name the pin of any host.
+  return known.pin === pin && (!first?.ca || known.places.some(({ url, ca }) => ca && url === first.url));
 }

@@ -108,7 +108,7 @@ export async function launchApp(lan: Lan, phone: Computer, browser: Browser, soc
         device.search = undefined;
       },
     },
-    App: { minimizeApp: () => void device.minimised++ },
+    App: { minimizeApp: () => void (device.minimised += 1) },
     TextZoom: { getPreferred: () => ({ value: device.fontScale }), set: ({ value }) => void (device.textZoom = value) },
     SystemBars: { setStyle: ({ style }) => void (device.barStyle = style) },
     Filesystem: { writeFile: ({ path, data }) => (device.files.set(path, atob(data)), { uri: path }) },
