@@ -21,6 +21,10 @@ const CONFIG = {
 const PLIST_ENTRIES = `<!-- Tau -->
 	<key>NSCameraUsageDescription</key>
 	<string>Tau uses the camera to scan a pairing code, and to attach photos to a prompt.</string>
+	<key>NSMicrophoneUsageDescription</key>
+	<string>Tau uses the microphone if you record a video to attach to a prompt.</string>
+	<key>NSPhotoLibraryAddUsageDescription</key>
+	<string>Tau adds a picture to your library if you save one.</string>
 	<key>NSLocalNetworkUsageDescription</key>
 	<string>Tau finds and connects to your computers on this network.</string>
 	<key>NSBonjourServices</key>

@@ -27,8 +27,13 @@ export async function startJavaSockets(lan: Lan, phone: Computer, ca: ScratchCa)
     run("javac", "-d", folder, ...SOURCES, inRoot("tests/system/mobile/SocketDriver.java")),
     run("keytool", "-importcert", "-noprompt", "-file", ca.path, "-keystore", store, "-storepass", "scratch"),
   ]);
-  const trust = [`-Djavax.net.ssl.trustStore=${store}`, "-Djavax.net.ssl.trustStorePassword=scratch"];
-  const [command, ...args] = [...phone.prefix, tool("java"), ...QUICK_START, ...trust, "-cp", folder, "SocketDriver"];
+  // No name resolves, so a host's `.local` address fails at once.
+  const world = [
+    "-Djdk.net.hosts.file=/dev/null",
+    `-Djavax.net.ssl.trustStore=${store}`,
+    "-Djavax.net.ssl.trustStorePassword=scratch",
+  ];
+  const [command, ...args] = [...phone.prefix, tool("java"), ...QUICK_START, ...world, "-cp", folder, "SocketDriver"];
   const child = spawn(command!, args, { env: {}, stdio: ["pipe", "pipe", "inherit"] });
   lan.defer(() => child.kill());
   child.stdin.on("error", () => {});

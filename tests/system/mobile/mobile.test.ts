@@ -10,6 +10,7 @@ import { HOST_KEY_NAME, network, type NetworkView } from "../../../machines/prot
 import { MAX_ATTACHMENT_BYTES } from "../../../machines/protocol/prompt.ts";
 import { audit } from "../../support/audit.ts";
 import { launchBrowser } from "../../support/browser.ts";
+import { hand } from "../../support/composing.ts";
 import { type Computer, Lan } from "../../support/namespaces.ts";
 import { ownerOf } from "../../support/remote.ts";
 import { ScratchCa } from "../../support/scratch-ca.ts";
@@ -117,6 +118,12 @@ test("the app pairs with two hosts, keeps them apart, follows their addresses an
   const invite = async ({ owner }: Host) => (await owner.ask(connections, "invite", {})).links;
   const stored = () => page.evaluate(() => JSON.stringify(localStorage));
   const saved = ({ id }: Host) => JSON.parse(device.keystore.get(`capacitor-storage_host.${id}`) ?? "null");
+  const filesOf = ({ id }: Host) =>
+    page.evaluate(async (name) => {
+      const result = (request: any) => new Promise<any>((done) => (request.onsuccess = () => done(request.result)));
+      if (!(await indexedDB.databases()).some((found) => found.name === name)) return 0;
+      return result((await result(indexedDB.open(name))).transaction("files").objectStore("files").count());
+    }, `tau.files.${id}`);
   const scan = (text: string) => ((device.camera = text), tap("Scan the QR code"));
   const answer = async (host: Host, verdict: "allow" | "deny") => {
     const digits = await page.getByLabel("Pairing digits").filter({ hasText: /\d/ }).textContent();
@@ -162,6 +169,8 @@ test("the app pairs with two hosts, keeps them apart, follows their addresses an
   await tap("Send");
   await tau.shows(/You said: a second prompt/);
   await tau.composer.fill("a draft for the desk");
+  await hand(tau, "paste", [{ name: "notes.pdf", mimeType: "application/pdf", buffer: randomBytes(99) }]);
+  await expect.poll(() => filesOf(desk)).toBe(1);
   await page.locator("h1 button").tap();
   await page.getByRole("menuitem", { name: "Export as Markdown" }).tap();
   await expect.poll(() => device.files.get(device.shared[0]!)).toContain("a second prompt");
@@ -229,7 +238,7 @@ test("the app pairs with two hosts, keeps them apart, follows their addresses an
   desk.computer.cut();
   await openHost(desk);
   await thread.tap();
-  await expect.poll(() => tau.composer.inputValue()).toBe("a draft for the desk");
+  await expect.poll(() => tau.composer.inputValue()).toContain("a draft for the desk");
   const addresses = async () => (await stateOf(desk)).open.map(({ address }) => address);
   expect(await addresses()).toContain("10.9.0.2");
 
@@ -258,7 +267,7 @@ test("the app pairs with two hosts, keeps them apart, follows their addresses an
   await remove.tap();
   await tap("Remove");
   await row(laptop).waitFor();
-  expect([await row(desk).count(), saved(desk)]).toEqual([0, null]);
+  expect([await row(desk).count(), saved(desk), await filesOf(desk)]).toEqual([0, null, 0]);
   expect(await stored()).not.toContain("for the desk");
   expect(await stored()).toContain(laptop.id);
   expect(tau.faults).toEqual([]);
