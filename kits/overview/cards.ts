@@ -25,12 +25,15 @@ function endOf(text: string): string {
 function activityOf(
   { info, questions: [question] }: ThreadView,
   turn: Transcript.Item[],
-): { text: string; subject?: string } {
+): { text: string; subject?: string; words?: string } {
   const reported = Object.values(info.statuses ?? {}).find(({ state }) => state === "running");
-  if (!info.phase && !question && reported) return { text: reported.detail ?? reported.label };
+  if (!info.phase && !question && reported) return { text: reported.label, words: reported.detail };
   const tools = turn.filter((item) => item.kind === "tool").filter(({ status }) => status === "running");
   const label = Transcript.liveLabel(info, question, turn, tools);
-  if (question) return { ...label, subject: question.detail?.kind === "code" ? question.detail.text : question.title };
+  if (question)
+    return question.detail?.kind === "code"
+      ? { ...label, subject: question.detail.text }
+      : { text: label.text, words: question.title };
   const last = turn.at(-1);
   if (info.phase !== "working" || info.activity || tools.length > 0) return label;
   return { text: last?.kind === "assistant" && last.streaming ? "Writing a reply" : "Thinking" };
@@ -54,14 +57,14 @@ export function cardOf(view: ThreadView): Card {
     usage,
   } = view.info;
   const turn = view.items.slice(view.items.findLastIndex(({ kind }) => kind === "user") + 1);
-  const { text, subject } = activityOf(view, turn);
+  const { text, subject, words } = activityOf(view, turn);
   const said = turn.findLast((item) => item.kind === "assistant" && item.text !== "")?.text;
   const { cost = 0, covered = 0, tokens = 0 } = usage ?? {};
   return {
     row: { id, title, cwd, project, runtime, status, queued, held, updatedAt, startedAt, progress, statuses },
     doing: text.slice(0, MAX_LENGTH).toWellFormed(),
     subject: subject?.replaceAll(`${cwd}/`, "").slice(0, MAX_LENGTH).toWellFormed(),
-    said: said && endOf(said),
+    said: words?.slice(0, MAX_LENGTH).toWellFormed() ?? (said && endOf(said)),
     model,
     cost,
     covered,

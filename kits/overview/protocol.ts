@@ -8,7 +8,7 @@ const card = z.object({
   doing: z.string(),
   /** The command or the path that this is about. */
   subject: z.optional(z.string()),
-  /** The end of what the agent last said in this turn. */
+  /** The open question, the details of a status, or the end of what the agent last said in this turn. */
   said: z.optional(z.string()),
   model: z.optional(z.string()),
   /** In dollars. `covered` is what a subscription paid for, at the API's prices. */

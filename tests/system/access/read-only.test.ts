@@ -65,6 +65,7 @@ journey(
       await expect.poll(() => device.button(name).first().getAttribute("aria-description")).toBe(READ_ONLY);
     await box.tau("run", "--detach", "--access", "ask", "--thread", thread, bash("echo approved"));
     await device.says("This device cannot answer.");
+    await page.locator(".question[data-ready]").waitFor();
     expect(await device.button("Allow once").isDisabled()).toBe(true);
     await audit(device, "a Read-only thread");
 
