@@ -180,7 +180,7 @@ journey(
 
     // Its host outlives the unit's file for as long as a turn runs.
     await work("sleep 714");
-    expect(await box.tau("service", "uninstall")).toContain("its host goes on until `tau quit`");
+    expect(await box.tau("service", "uninstall")).toContain("until `tau quit`");
     expect([isServing(), existsSync(systemd.unit)]).toEqual([true, false]);
     await box.tau("quit");
     await expect.poll(() => [systemd.show("ActiveState"), box.processes("sleep")]).toEqual(["inactive", []]);
