@@ -1,5 +1,8 @@
-import { threadRow, wholeFeed } from "tau/kit";
+import { threads, wholeFeed } from "tau/kit";
 import * as z from "zod/mini";
+import type { ThreadRow } from "../common/api.ts";
+
+const threadRow = z.custom<ThreadRow>((row) => threads.protocol.messages.rows.reply.safeParse([row]).success);
 
 const card = z.object({
   /** It comes with the card, because a page does not have the thread lists of other machines. */

@@ -10,7 +10,7 @@ export { machines, peerOn } from "../protocol/remote-hosts.ts";
 export { modelsOf } from "../protocol/models.ts";
 export { messageOf, Refusal } from "../protocol/refusal.ts";
 export { service } from "../protocol/service.ts";
-export { threadAt, threadRow } from "../protocol/thread.ts";
+export { threadAt } from "../protocol/thread.ts";
 export { threads } from "../protocol/threads.ts";
 export { isOlder } from "../versions.ts";
 export { counted } from "../words.ts";

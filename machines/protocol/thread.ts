@@ -22,7 +22,6 @@ export const priority = z.enum(["normal", "low", "background"]);
 export type Priority = z.infer<typeof priority>;
 
 /** A thread as lists show it. */
-/** The schema of a thread as a list shows it. */
 export const threadRow = z.object({
   id: z.string(),
   title: z.string(),
