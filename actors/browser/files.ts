@@ -12,7 +12,7 @@ interface KeptFile {
 }
 
 /** In the mobile app, each host has its own database. */
-export const filesOfHost = (hostId: string): UseStore => createStore(`tau.files.${hostId}`, "files");
+export const filesOfHost = (hostId: string): UseStore => createStore(`tau.attachments.${hostId}`, "files");
 
 /** Attachments' bytes, in IndexedDB. */
 export class BrowserFiles {

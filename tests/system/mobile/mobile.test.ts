@@ -123,7 +123,7 @@ test("the app pairs with two hosts, keeps them apart, follows their addresses an
       const result = (request: any) => new Promise<any>((done) => (request.onsuccess = () => done(request.result)));
       if (!(await indexedDB.databases()).some((found) => found.name === name)) return 0;
       return result((await result(indexedDB.open(name))).transaction("files").objectStore("files").count());
-    }, `tau.files.${id}`);
+    }, `tau.attachments.${id}`);
   const scan = (text: string) => ((device.camera = text), tap("Scan the QR code"));
   const answer = async (host: Host, verdict: "allow" | "deny") => {
     const digits = await page.getByLabel("Pairing digits").filter({ hasText: /\d/ }).textContent();
