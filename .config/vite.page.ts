@@ -1,5 +1,7 @@
 import react from "@vitejs/plugin-react";
 import { defineConfig, type Plugin, type Rolldown } from "vite";
+import { OLDEST_BROWSERS } from "../machines/client/device/oldest-browsers.ts";
+import { browserCheck } from "./browser-check.ts";
 import { alias, inRoot } from "./paths.ts";
 import { apiByModule, cjkOnFirstUse, iconByIcon, lexerOnly, plainIcons } from "./slimming.ts";
 
@@ -38,21 +40,20 @@ export default defineConfig({
   root: inRoot("actors/main"),
   cacheDir: inRoot(".cache/vite"),
   logLevel: "warn",
-  plugins: [react(), preloading, lexerOnly, cjkOnFirstUse, iconByIcon, plainIcons, apiByModule],
+  plugins: [react(), preloading, browserCheck, lexerOnly, cjkOnFirstUse, iconByIcon, plainIcons, apiByModule],
   // index.html names files from the project's root.
   resolve: { alias: [...alias, { find: /^\/(ui|actors)\//, replacement: `${inRoot("$1")}/` }] },
   worker: { format: "es" },
   build: {
     outDir: inRoot("dist/page"),
-    target: "esnext",
+    // This is also the target for CSS. An older one would turn `light-dark()` into something that ignores the theme switch.
+    target: [...Object.entries(OLDEST_BROWSERS).map((entry) => entry.join("")), `ios${OLDEST_BROWSERS.safari}`],
     modulePreload: {
       polyfill: false,
       // Each dynamic import lists the files that it needs, and these are always there by then.
       resolveDependencies: (_, files, { hostType }) =>
         hostType === "js" ? files.filter((file) => !ALWAYS_LOADED.test(file)) : files,
     },
-    // Older targets would turn `light-dark()` into something that ignores the theme switch.
-    cssTarget: ["chrome136", "firefox134", "safari18.2"],
     // The CSP allows no `data:` addresses.
     assetsInlineLimit: 0,
     reportCompressedSize: false,

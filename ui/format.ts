@@ -2,6 +2,8 @@ import type { AccessLevel } from "../machines/protocol/prompt.ts";
 
 /** Whether the page runs on macOS or iOS. */
 export const IS_MAC = /Mac|iPhone|iPad/.test(navigator.userAgent);
+/** Safari, GNOME Web, and every browser on iOS. Use it only for behaviour that cannot be detected as a feature. */
+export const IS_WEBKIT = navigator.vendor === "Apple Computer, Inc.";
 
 const MAC_KEYS: Record<string, string> = { mod: "⌘", shift: "⇧", alt: "⌥", ctrl: "⌃", enter: "↵", meta: "⌘" };
 const KEYS: Record<string, string> = {

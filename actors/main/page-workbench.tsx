@@ -12,6 +12,7 @@ import { ActorTree } from "../../machines/inspection/actor-tree.ts";
 import { Registry } from "../../machines/kit/registry.ts";
 import { threads } from "../../machines/protocol/threads.ts";
 import { createWorkbench } from "../../ui/create-workbench.ts";
+import { ignoreKeysThatEndComposition } from "../../ui/primitives/input-method.ts";
 import { actOncePerDoubleClick } from "../../ui/primitives/single-click.ts";
 import { closeToast, toast } from "../../ui/primitives/toasts.tsx";
 import { REMOTE_HOST_CONTRIBUTIONS, remoteThreadTab } from "../../ui/remote-hosts/contributions.ts";
@@ -47,6 +48,7 @@ commands.waiting.subscribe(() =>
 catchUpOnReturn(connection);
 refetchFailedStyles(connection);
 actOncePerDoubleClick();
+ignoreKeysThatEndComposition();
 const files = new BrowserFiles(peer, app && filesOfHost(app.hostId));
 const actors = new ActorTree();
 const stages = new StoredStages({

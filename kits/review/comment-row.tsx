@@ -30,6 +30,8 @@ export function CommentRow({ row: { key, line }, leave }: { row: RowOf<"comment"
         aria-label={`Comment on ${removed ? "removed " : ""}line ${number} of ${path}`}
         placeholder="What should the agent change here?"
         data-stop
+        // This sets the height only in a browser without `field-sizing`.
+        rows={Math.max(2, text.split("\n").length)}
         value={text}
         onChange={({ target }) => comments.put(key, { ...comment, text: target.value })}
         onKeyDown={(event) => {

@@ -1,6 +1,7 @@
 import type { ClipboardEvent } from "react";
 import { isShell } from "../../machines/client/composer/drafts.ts";
 import { MAX_PROMPT_LENGTH } from "../../machines/protocol/prompt.ts";
+import { IS_WEBKIT } from "../format.ts";
 import { attempt } from "../primitives/toasts.tsx";
 import type { Workbench } from "../workbench.ts";
 import { attach } from "./attachments.ts";
@@ -19,10 +20,18 @@ export function checkRoom(length: number): void {
     throw new Error("Nothing was pasted: a prompt can be up to 4,000,000 characters long. Attach the text as a file.");
 }
 
+/** WebKit on Linux leaves an image out of the paste event, but lets the page read the clipboard during that event. */
+async function pasteUnlistedImage(workbench: Workbench, id: string): Promise<void> {
+  const [item] = await navigator.clipboard.read();
+  if (!item?.types.includes("image/png")) return;
+  await attach(workbench, id, [new File([await item.getType("image/png")], "image.png", { type: "image/png" })]);
+}
+
 export function paste(workbench: Workbench, id: string, event: ClipboardEvent<HTMLTextAreaElement>): void {
   const { clipboardData: data, currentTarget: field } = event;
   const { asText } = nextPaste;
   nextPaste.asText = false;
+  if (IS_WEBKIT && data.types.length === 0) return attempt(() => pasteUnlistedImage(workbench, id));
   const text = data.getData("text/plain");
   // Office programs put a picture of the copied text beside it.
   const copiedText = text !== "" && (asText || data.types.includes("text/html"));

@@ -1,3 +1,6 @@
+import { IS_WEBKIT } from "../format.ts";
+import { WebKitScrolling } from "./webkit-scrolling.ts";
+
 /** Closer to the end than this, the reader is at the end. */
 const END_PX = 24;
 /** The first row in view may be removed, so the position is also remembered by the ones after it. */
@@ -11,17 +14,26 @@ export interface ReadingPlace {
 
 /**
  * Keeps a transcript's scroll position. At the end it follows new rows, and elsewhere the visible rows stay in place
- * whatever changes around them. The browser's own anchoring is off, since it fails at the very top.
+ * whatever changes around them. The browser's own anchoring is off, since it fails at the very top and
+ * older versions of Safari have none.
  */
 export class Scroller {
   following: boolean;
   readonly #log: HTMLElement;
+  readonly #webKit: WebKitScrolling | undefined;
   #anchors: { readonly row: HTMLElement; readonly top: number }[] = [];
   #lastTop = 0;
 
-  constructor(log: HTMLElement, following: boolean) {
+  /** `mayShift` is called when `canShift` has become true again. */
+  constructor(log: HTMLElement, following: boolean, mayShift: () => void) {
     this.#log = log;
     this.following = following;
+    this.#webKit = IS_WEBKIT ? new WebKitScrolling(log, mayShift) : undefined;
+  }
+
+  /** Whether rows above the view can be added or removed now without interrupting the reader's scroll. */
+  get canShift(): boolean {
+    return this.following || !this.#webKit?.moving;
   }
 
   get rows(): HTMLElement[] {
@@ -46,19 +58,24 @@ export class Scroller {
     const { above, below } = this.room;
     if (this.#leftTheEnd()) this.following = false;
     else if (above > this.#lastTop && below < END_PX && showsEnd && !this.#holdsSelection()) this.following = true;
+    this.#noteReaderScroll();
     this.#remember();
   }
 
   /** Call it after anything that may have moved rows. */
   settle(): void {
     // The reader's scroll may have happened without its event yet.
+    this.#noteReaderScroll();
+    this.#webKit?.holdHeight();
     if (this.#leftTheEnd() || this.#holdsSelection()) this.following = false;
     if (this.following) this.#log.scrollTop = this.#log.scrollHeight;
     else {
       const anchor = this.#anchors.find(({ row }) => row.isConnected);
       const shift = anchor ? anchor.row.offsetTop - anchor.top : 0;
       // Content that shrank has clamped the position already.
-      if (shift !== 0) this.#log.scrollTop = (this.room.below < 1 ? this.#lastTop : this.#log.scrollTop) + shift;
+      if (shift !== 0 && this.room.below < 1) this.#log.scrollTop = this.#lastTop + shift;
+      // Firefox scrolls on another thread, and an absolute position would discard what that has not reported yet.
+      else if (shift !== 0) this.#log.scrollBy(0, shift);
     }
     this.#remember();
   }
@@ -78,9 +95,18 @@ export class Scroller {
     const row = this.rows.find((candidate) => candidate.dataset.row === key);
     if (!row) return undefined;
     this.following = false;
+    this.#webKit?.holdHeight();
     this.#log.scrollTop = row.offsetTop + offset;
     this.#remember();
     return row;
+  }
+
+  dispose(): void {
+    this.#webKit?.dispose();
+  }
+
+  #noteReaderScroll(): void {
+    if (this.#webKit && this.#log.scrollTop !== this.#lastTop) this.#webKit.readerScrolled();
   }
 
   #leftTheEnd(): boolean {

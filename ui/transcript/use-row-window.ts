@@ -1,10 +1,12 @@
 import { type RefObject, useCallback, useEffect, useEffectEvent, useLayoutEffect, useRef, useState } from "react";
 import { holdsEntry, type Row } from "../../machines/client/transcript/rows.ts";
+import { IS_WEBKIT } from "../format.ts";
 import { type ReadingPlace, Scroller } from "./scroller.ts";
 
 /** Rows are mounted this many at a time, until this much lies beyond each edge of the view. */
 const STEP_ROWS = 9;
-const MARGIN_PX = 1200;
+// WebKit gets no rows above the view during a scroll, so it needs enough for a whole swipe.
+const MARGIN_PX = IS_WEBKIT ? 3000 : 1200;
 /** Past this many, rows far from the view are unmounted. */
 const KEPT_ROWS = 80;
 const MAX_ROWS = 300;
@@ -87,10 +89,11 @@ export function useRowWindow(
       distance(element.offsetTop) > 2 * MARGIN_PX &&
       !getSelection()?.containsNode(element, true);
     let [from, to] = [start, end];
-    if (above < MARGIN_PX) from = Math.max(0, start - STEP_ROWS);
+    const { canShift } = held;
+    if (canShift && above < MARGIN_PX) from = Math.max(0, start - STEP_ROWS);
     if (above < MARGIN_PX && start === 0) load.older();
     if (below < MARGIN_PX) to = Math.min(rows.length, end + STEP_ROWS);
-    while (to - from > KEPT_ROWS && from >= start && isFar(elements[from - start + 1], (top) => above - top)) from++;
+    while (canShift && to - from > KEPT_ROWS && from >= start && isFar(elements[from - start + 1], (top) => above - top)) from++;
     while (to - from > KEPT_ROWS && to <= end && isFar(elements[to - start - 1], (top) => top - above - innerHeight))
       to--;
     const next = {
@@ -113,7 +116,7 @@ export function useRowWindow(
   useLayoutEffect(() => {
     const element = log.current;
     if (!element) return undefined;
-    const held = (scroller.current = new Scroller(element, !initial.place));
+    const held: Scroller = (scroller.current = new Scroller(element, !initial.place, () => slide(held)));
     const resume = (): void => {
       if (showsEnd()) held.resumeAtEnd();
       report(held);
@@ -122,7 +125,7 @@ export function useRowWindow(
       held.settle();
       resume();
     });
-    for (const observed of [element, ...element.children]) resized.observe(observed);
+    for (const observed of [element, ...element.querySelectorAll(":scope > .rows")]) resized.observe(observed);
     const scrolled = (): void => {
       held.scrolled(showsEnd());
       report(held);
@@ -142,6 +145,7 @@ export function useRowWindow(
     return () => {
       resized.disconnect();
       listening.abort();
+      held.dispose();
     };
   }, [log, initial]);
 
