@@ -36,7 +36,14 @@ export class BrowserFiles {
   async upload(attachments: readonly Attachment[] = [], to = this.#peer, signal?: AbortSignal): Promise<void> {
     for (const attachment of attachments) {
       const blob = await this.get(attachment.id);
-      if (blob) await to.ask(host, "upload", { attachment, bytes: new Uint8Array(await blob.arrayBuffer()) }, undefined, signal);
+      if (blob)
+        await to.ask(
+          host,
+          "upload",
+          { attachment, bytes: new Uint8Array(await blob.arrayBuffer()) },
+          undefined,
+          signal,
+        );
     }
   }
 

@@ -11,5 +11,6 @@ if (!isSupported) {
     <p>Tau needs Chrome or Edge ${chrome}, Firefox ${firefox}, Safari ${safari} or a later version.
     On an iPhone or iPad, every browser needs iOS ${safari} or later.</p>
     <p>Update this browser, or open the same address in another one.</p></main><template>`);
-  document.body.style.cssText = "max-width: 32em; margin: 20vh auto; padding: 0 24px; font: 16px/1.5 system-ui, sans-serif";
+  document.body.style.cssText =
+    "max-width: 32em; margin: 20vh auto; padding: 0 24px; font: 16px/1.5 system-ui, sans-serif";
 }

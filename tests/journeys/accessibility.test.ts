@@ -53,7 +53,7 @@ journey("axe finds no violations on the new-thread screen, in a full thread or i
 });
 
 journey(
-  "a screen reader announces each reply once and each question, and axe finds no violations",
+  "a screen reader announces each turn, reply and question once, and axe finds no violations",
   async ({ box, visit }) => {
     box.extension(
       "ask",
@@ -75,14 +75,15 @@ journey(
     });
     await tau.say("Begin");
     await tau.shows("Under way.");
-    expect(await heard.jsonValue()).toEqual([]);
+    const started = "The agent is responding.";
+    await expect.poll(() => heard.jsonValue()).toEqual([started]);
     release();
-    await expect.poll(() => heard.jsonValue()).toEqual(["Reply: Under way. All done."]);
+    await expect.poll(() => heard.jsonValue()).toEqual([started, "Reply: Under way. All done."]);
 
     await tau.say(bash("echo started; sleep 600"));
     await expect
       .poll(() => heard.jsonValue())
-      .toEqual(["Reply: Under way. All done.", "The agent is waiting for your answer: Go ahead?"]);
+      .toEqual([started, "Reply: Under way. All done.", started, "The agent is waiting for your answer: Go ahead?"]);
     await audit(tau, "a question");
     await tau.button(/^(Yes|Allow)/).click();
     await tau.log.locator(".glimpse").waitFor();

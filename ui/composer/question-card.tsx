@@ -1,5 +1,5 @@
 import { Clock, MessageCircleQuestion, ShieldQuestion, Square, SquareCheck, Undo2, X } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useId } from "react";
 import { formatDuration } from "../../machines/client/transcript/work-labels.ts";
 import { type Answer, MAX_REASON_LENGTH, pickedIn, type Question } from "../../machines/protocol/question.ts";
 import { useConnection, useNow, useStore } from "../hooks.ts";
@@ -31,6 +31,7 @@ interface QuestionCardProps {
 /** A question or an approval, on the composer. It never takes the focus, so a key meant for the draft cannot answer it. */
 export default function QuestionCard({ composer, question, answerInText, revealMore }: QuestionCardProps): ReactNode {
   const workbench = useWorkbench();
+  const bodyId = useId();
   const { drafts, outbox } = workbench;
   const { id: thread, draft, answering } = composer;
   const { id, kind, title, message, options, approval, expiresAt, multiple, freeText } = question;
@@ -87,11 +88,13 @@ export default function QuestionCard({ composer, question, answerInText, revealM
         <Button {...guarded} icon={X} label="Dismiss the question" onClick={() => give(null, "Dismiss")} />
       </div>
       <div className="question-body">
-        <p className="question-title">{title}</p>
+        <p id={`${bodyId}-title`} className="question-title">
+          {title}
+        </p>
         {message && <p>{message}</p>}
         {multiple && <p className="quiet">Select all that apply.</p>}
         {question.detail?.kind === "code" && (
-          <pre className="output question-detail" tabIndex={0}>
+          <pre id={`${bodyId}-command`} className="output question-detail" tabIndex={0}>
             {question.detail.text}
           </pre>
         )}
@@ -222,6 +225,8 @@ export default function QuestionCard({ composer, question, answerInText, revealM
             {...guarded}
             look={look}
             data-answer={kind === "confirm" ? "yes" : undefined}
+            // The keyboard arrives here first, from the composer below.
+            aria-describedby={`${bodyId}-title${question.detail?.kind === "code" ? ` ${bodyId}-command` : ""}`}
             disabled={isUnchanged}
             onClick={() => (kind === "input" ? giveTyped() : kind === "editor" ? giveText(edited) : give(true, yes))}
           >

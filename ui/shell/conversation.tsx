@@ -139,7 +139,7 @@ function ConversationView({ stage, covered }: { stage: "empty" | "hidden" | "sho
         stage={composer.cwd === undefined ? "none" : stage}
       />
       <Banners info={info} cwd={composer.cwd} />
-      {finding && info && <FindBar key={id} thread={id} />}
+      {finding && info && <FindBar key={`find ${id}`} thread={id} />}
       <Boundary key={id} name="This thread">
         {isDraft ? (
           <Welcome composer={composer} />

@@ -1,7 +1,8 @@
-import { type ReactNode, useEffect, useState } from "react";
+import { type ReactNode, useEffect, useRef, useState } from "react";
 import type { ThreadWatch } from "../../machines/client/link/thread-views.ts";
 import { lastTurnStart } from "../../machines/client/transcript/rows.ts";
 import type { ThreadView } from "../../machines/protocol/thread.ts";
+import { titleOrUntitled } from "../format.ts";
 import { spokenText } from "../markdown/spoken.ts";
 
 const MAX_SPOKEN_LENGTH = 4000;
@@ -18,6 +19,12 @@ function endingOf({ info, items }: ThreadView): string {
   return last ? `Reply: ${spokenText(last.text.slice(0, MAX_SPOKEN_LENGTH))}` : "The turn has ended.";
 }
 
+/** A command is read out, since its title alone does not say what would be allowed. A diff is too long for that. */
+function wordsOf({ title, detail }: ThreadView["questions"][number]): string {
+  const command = detail?.kind === "code" ? ` ${detail.text.slice(0, MAX_SPOKEN_LENGTH)}` : "";
+  return `The agent is waiting for your answer: ${title}${command}`;
+}
+
 function hasEndedTurn({ info: before }: ThreadView, { info: now }: ThreadView): boolean {
   const wasWorking = before.phase === "working" || before.phase === "stopping";
   return (
@@ -26,9 +33,17 @@ function hasEndedTurn({ info: before }: ThreadView, { info: now }: ThreadView): 
   );
 }
 
-/** Tells a screen reader, once each, of a settled reply and of a question that waits. */
+function newsOf(before: ThreadView | undefined, now: ThreadView): string[] {
+  const [question] = now.questions;
+  if (question) return question.id === before?.questions[0]?.id ? [] : [wordsOf(question)];
+  if (before && hasEndedTurn(before, now)) return [endingOf(now)];
+  return now.info.phase !== undefined && before?.info.phase === undefined ? ["The agent is responding."] : [];
+}
+
+/** Tells a screen reader, once each, of a switch to another thread, a turn's start and end, and a question that waits. */
 export function Announcer({ watch }: { watch: ThreadWatch }): ReactNode {
   const [spoken, setSpoken] = useState<{ text: string; key: number }>();
+  const lastShown = useRef<ThreadWatch>(undefined);
   useEffect(() => {
     let before: ThreadView | undefined;
     let timer: ReturnType<typeof setTimeout> | undefined;
@@ -39,10 +54,11 @@ export function Announcer({ watch }: { watch: ThreadWatch }): ReactNode {
     };
     const look = (): void => {
       const view = watch.current.status === "ready" ? watch.current.state : undefined;
-      const [question] = view?.questions ?? [];
-      if (question && question.id !== before?.questions[0]?.id)
-        say(`The agent is waiting for your answer: ${question.title}`);
-      else if (view && before && hasEndedTurn(before, view)) say(endingOf(view));
+      const news = view ? newsOf(before, view) : [];
+      // The focus stays in the composer or the list, so nothing else says that the thread has changed.
+      if (view && (lastShown.current ?? watch) !== watch) news.unshift(`Opened ${titleOrUntitled(view.info.title)}.`);
+      if (view) lastShown.current = watch;
+      if (news.length > 0) say(news.join(" "));
       before = view;
     };
     look();

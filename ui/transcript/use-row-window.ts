@@ -93,7 +93,13 @@ export function useRowWindow(
     if (canShift && above < MARGIN_PX) from = Math.max(0, start - STEP_ROWS);
     if (above < MARGIN_PX && start === 0) load.older();
     if (below < MARGIN_PX) to = Math.min(rows.length, end + STEP_ROWS);
-    while (canShift && to - from > KEPT_ROWS && from >= start && isFar(elements[from - start + 1], (top) => above - top)) from++;
+    while (
+      canShift &&
+      to - from > KEPT_ROWS &&
+      from >= start &&
+      isFar(elements[from - start + 1], (top) => above - top)
+    )
+      from++;
     while (to - from > KEPT_ROWS && to <= end && isFar(elements[to - start - 1], (top) => top - above - innerHeight))
       to--;
     const next = {

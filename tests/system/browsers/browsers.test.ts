@@ -3,13 +3,13 @@ import { join } from "node:path";
 import { Key } from "selenium-webdriver";
 import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
 import { inRoot } from "../../../.config/paths.ts";
-import { png, richTurn } from "../../support/reading.ts";
 import { chipFor } from "../../../machines/client/composer/chips.ts";
+import { png, richTurn } from "../../support/reading.ts";
 import { Sandbox } from "../../support/sandbox.ts";
 import { BASHRC } from "../terminal/shell.ts";
+import { copyImage, copyText } from "./clipboard.ts";
 import { COMPOSER, DrivenPage, LOG } from "./driven-page.ts";
 import { startBrowser } from "./engines.ts";
-import { copyImage, copyText } from "./clipboard.ts";
 import { serveToOldBrowser } from "./old-browser.ts";
 import { distanceToEnd, frames, glideUp, movements, recordMovements } from "./scrolling.ts";
 
@@ -67,7 +67,6 @@ describe.for(["Firefox", "WebKit"] as const)("%s", (engine) => {
     await box.close();
   });
 
-
   test("a browser that is too old is told so, and its sign-in link stays unused", async () => {
     const address = `${await serveToOldBrowser()}/#code`;
     await page.open(address);
@@ -106,6 +105,8 @@ describe.for(["Firefox", "WebKit"] as const)("%s", (engine) => {
     await page.type("all done");
     await page.poll(() => [...(CSS.highlights.get("found") ?? [])].map(String)).toEqual(["All done"]);
     await picture("find");
+    await page.type(Key.ESCAPE);
+    await page.gone("input", "Find in thread");
   });
 
   test("scrolling back moves no row under the reader, while older turns load and a reply streams", async () => {
@@ -129,7 +130,8 @@ describe.for(["Firefox", "WebKit"] as const)("%s", (engine) => {
     while ((await page.run(movements)).down === 0) await turnWheel();
     release();
     await page.gone("button", "Stop");
-    const oldestTurn = () => page.run((log) => Number(/Question (\d+)/.exec(document.querySelector(log).textContent)?.[1]), LOG);
+    const oldestTurn = () =>
+      page.run((log) => Number(/Question (\d+)/.exec(document.querySelector(log).textContent)?.[1]), LOG);
     while ((await oldestTurn()) > 120 - SCROLLED_TURNS) await turnWheel();
     await page.run(frames, 10);
     const { up, down } = await page.run(movements);
@@ -174,7 +176,10 @@ describe.for(["Firefox", "WebKit"] as const)("%s", (engine) => {
     await picture("chips");
     // The chips are drawn on a copy of the text, which must wrap as the field does.
     await page
-      .poll((field) => document.querySelector(field).scrollHeight - document.querySelector(".mirror").offsetHeight, COMPOSER)
+      .poll(
+        (field) => document.querySelector(field).scrollHeight - document.querySelector(".mirror").offsetHeight,
+        COMPOSER,
+      )
       .toBe(0);
 
     await page.click("nav a", "Raise the limit");
@@ -229,7 +234,10 @@ describe.for(["Firefox", "WebKit"] as const)("%s", (engine) => {
     await page.type(Key.ENTER);
     await page.find(TERMINAL_LINE, "é42");
     await page
-      .poll((line) => [...document.querySelectorAll(`${line} span`)].map((span) => getComputedStyle(span).color), TERMINAL_LINE)
+      .poll(
+        (line) => [...document.querySelectorAll(`${line} span`)].map((span) => getComputedStyle(span).color),
+        TERMINAL_LINE,
+      )
       .toContain("rgb(1, 2, 130)");
     await picture("terminal");
   });

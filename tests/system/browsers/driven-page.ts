@@ -95,7 +95,10 @@ export class DrivenPage {
   }
 
   type(...keys: string[]): Promise<void> {
-    return this.driver.actions({ async: true }).sendKeys(...keys).perform();
+    return this.driver
+      .actions({ async: true })
+      .sendKeys(...keys)
+      .perform();
   }
 
   /** Holds the keys down in order, and then releases them. */
@@ -107,7 +110,10 @@ export class DrivenPage {
   }
 
   async wheel(selector: string, pixels: number): Promise<void> {
-    await this.driver.actions({ async: true }).scroll(0, 0, 0, pixels, await this.find(selector)).perform();
+    await this.driver
+      .actions({ async: true })
+      .scroll(0, 0, 0, pixels, await this.find(selector))
+      .perform();
     // WebKit would take the same distance again as no change.
     await this.driver.actions().clear();
   }

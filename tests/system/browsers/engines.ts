@@ -53,14 +53,28 @@ const ENGINES = {
 export type Engine = keyof typeof ENGINES;
 
 async function startDisplay(box: Sandbox) {
-  const xvfb = box.spawn(program("Xvfb"), ["-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0", "1400x1000x24"]);
+  const xvfb = box.spawn(program("Xvfb"), [
+    "-displayfd",
+    "1",
+    "-nolisten",
+    "tcp",
+    "-noreset",
+    "-screen",
+    "0",
+    "1400x1000x24",
+  ]);
   await vi.waitFor(() => expect(xvfb.output.stdout, xvfb.output.stderr).toMatch(/^\d+\n/), STARTING);
   return { ...xvfb, name: `:${xvfb.output.stdout.trim()}` };
 }
 
 /** The browser's proxy for everything but loopback. It refuses every request, so none leaves this machine. */
 async function startRefusingProxy() {
-  const proxy = createServer().on("connection", (socket) => socket.once("data", (d) => {console.log("PROXY", String(d).split("\n")[0]); socket.destroy()}));
+  const proxy = createServer().on("connection", (socket) =>
+    socket.once("data", (d) => {
+      console.log("PROXY", String(d).split("\n")[0]);
+      socket.destroy();
+    }),
+  );
   await once(proxy.listen(0, "127.0.0.1"), "listening");
   const address = `127.0.0.1:${(proxy.address() as AddressInfo).port}`;
   return {

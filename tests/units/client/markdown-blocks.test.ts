@@ -93,7 +93,7 @@ test("beyond the parsing budget, the rest of a message is plain text, in pieces 
   expect(blocks.map(({ raw }) => raw).join("")).toBe(text);
 });
 
-test("a reply is read aloud without its Markdown syntax", () => {
+test("a reply is read aloud without its Markdown syntax, and with a pause after each heading and item", () => {
   const reply = "## Done\nI fixed **two** [bugs](https://example.com):\n\n- in `a.ts`\n- in b\n\n```ts\nlet a;\n```";
-  expect(spokenText(reply)).toBe("Done I fixed two bugs: in a.ts in b Code block.");
+  expect(spokenText(reply)).toBe("Done. I fixed two bugs: in a.ts. in b. Code block.");
 });
