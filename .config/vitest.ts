@@ -3,7 +3,8 @@ import { BaseSequencer, type TestSpecification } from "vitest/node";
 import { alias, inRoot } from "./paths.ts";
 
 /** Vitest starts with the largest files, but these take longest. Started last, they would leave a core idle. */
-const SLOW_FILES = /fresh-clone|package\.test|system\/agents\/|runtimes\.test|setups\/mcp|simulation\/|crashes\.test/;
+const SLOW_FILES =
+  /fresh-clone|package\.test|system\/agents\/|runtimes\.test|setups\/mcp|simulation\/|crashes\.test|browsers\.test/;
 
 class SlowFilesFirst extends BaseSequencer {
   override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {

@@ -7,7 +7,7 @@ import type { Attachment } from "../../machines/protocol/prompt.ts";
 const ORPHAN_AGE_MS = 86_400_000;
 
 interface KeptFile {
-  readonly blob: Blob;
+  readonly blob: Blob | { readonly bytes: ArrayBuffer; readonly type: string };
   readonly at: number;
 }
 
@@ -25,11 +25,14 @@ export class BrowserFiles {
   }
 
   async put(id: string, blob: Blob): Promise<void> {
-    await set(id, { blob, at: Date.now() } satisfies KeptFile, this.#store);
+    const keep = (content: KeptFile["blob"]): Promise<void> => set(id, { blob: content, at: Date.now() }, this.#store);
+    // In a private window, WebKit's IndexedDB refuses a Blob but takes its bytes.
+    await keep(blob).catch(async () => keep({ bytes: await blob.arrayBuffer(), type: blob.type }));
   }
 
   async get(id: string): Promise<Blob | undefined> {
-    return (await get<KeptFile>(id, this.#store))?.blob;
+    const kept = (await get<KeptFile>(id, this.#store))?.blob;
+    return kept === undefined || kept instanceof Blob ? kept : new Blob([kept.bytes], { type: kept.type });
   }
 
   /** An attachment that is not on this device came back from the host's queue, so the host has it already. */

@@ -12,5 +12,5 @@ if (!isSupported) {
     On an iPhone or iPad, every browser needs iOS ${safari} or later.</p>
     <p>Update this browser, or open the same address in another one.</p></main><template>`);
   document.body.style.cssText =
-    "max-width: 32em; margin: 20vh auto; padding: 0 24px; font: 16px/1.5 system-ui, sans-serif";
+    "max-width: 36em; margin: 20vh auto; padding: 0 24px; font: 16px/1.5 system-ui, sans-serif";
 }

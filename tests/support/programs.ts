@@ -45,6 +45,7 @@ export function setup(): void {
   ];
   if (missing.length > 0) aptInstall(...missing);
   ensureWholeChromium();
+  geckodriver();
 }
 
 export function installed(name: keyof typeof FILES): string {

@@ -6,10 +6,9 @@ async function copy(page: DrivenPage, type: string, content: Buffer): Promise<vo
     (mime: string, bytes: number[]) => {
       const button = Object.assign(document.createElement("button"), { id: "test-copy", textContent: "Copy" });
       button.style.cssText = "position: fixed; inset: 0 auto auto 0; z-index: 1000";
-      button.addEventListener("click", async () => {
+      button.addEventListener("click", () => {
         const blob = new Blob([new Uint8Array(bytes)], { type: mime });
-        await navigator.clipboard.write([new ClipboardItem({ [mime]: blob })]);
-        button.remove();
+        void navigator.clipboard.write([new ClipboardItem({ [mime]: blob })]).then(() => button.remove());
       });
       document.body.append(button);
     },

@@ -2,6 +2,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Key, type WebDriver, type WebElement } from "selenium-webdriver";
 import { expect, vi } from "vitest";
+import { SCREEN_WIDTH } from "./engines.ts";
 
 const PATIENCE = { timeout: Number(process.env.TAU_TEST_PATIENCE_MS ?? 60_000), interval: 40 };
 
@@ -86,11 +87,13 @@ export class DrivenPage {
     await vi.waitFor(async () => {
       const element = await this.#now(`:is(${selector}):not(:disabled)`, text);
       await this.run((target) => {
-        window.wasHit = false;
-        target.addEventListener("click", () => (window.wasHit = true), { once: true });
+        window.wasHit = () => false;
+        // A thread's row opens on the press, and on a phone is gone before its click.
+        target.addEventListener("pointerdown", () => (window.wasHit = () => !target.checkVisibility()), { once: true });
+        target.addEventListener("click", () => (window.wasHit = () => true), { once: true });
       }, element);
       await element.click();
-      expect(await this.run(() => window.wasHit), `a click on ${selector} with "${text}"`).toBe(true);
+      expect(await this.run(() => window.wasHit()), `a click on ${selector} with "${text}"`).toBe(true);
     }, PATIENCE);
   }
 
@@ -132,12 +135,17 @@ export class DrivenPage {
     return this.poll((selector) => document.querySelector(selector)?.value, COMPOSER);
   }
 
+  /** With no window manager, the keyboard goes to the window under the pointer, which stays at the screen's centre. */
   async resize(width: number, height: number): Promise<void> {
-    await this.driver.manage().window().setRect({ width, height });
+    await this.driver
+      .manage()
+      .window()
+      .setRect({ x: (SCREEN_WIDTH - width) / 2, y: 0, width, height });
   }
 
   async screenshot(folder: string, name: string): Promise<void> {
-    // WebKit sometimes never answers this request.
+    // WebKit answers only after its next paint, and a page at rest has none.
+    await this.run(() => void document.body.animate({ opacity: [0.999, 1] }, 2000));
     const picture = await vi.waitFor(() => this.driver.takeScreenshot(), PATIENCE);
     mkdirSync(folder, { recursive: true });
     writeFileSync(join(folder, `${name.replaceAll(/\W+/g, "-")}.png`), picture, "base64");

@@ -1,7 +1,6 @@
 // Starts Firefox or WebKit under its WebDriver server, on a display of its own and with the sandbox's home.
 import { once } from "node:events";
-import { createServer } from "node:http";
-import type { AddressInfo } from "node:net";
+import { type AddressInfo, createServer } from "node:net";
 import { join } from "node:path";
 import getPort from "get-port";
 import { Capabilities, WebDriver } from "selenium-webdriver";
@@ -12,6 +11,8 @@ import type { Sandbox } from "../../support/sandbox.ts";
 
 /** A browser's first start on a loaded machine takes much longer than any step in a page. */
 const STARTING = { timeout: 180_000, interval: 50 };
+
+export const SCREEN_WIDTH = 1400;
 
 /** These stop the background requests that geckodriver's own profile leaves on. */
 const FIREFOX_PREFERENCES = {
@@ -53,28 +54,15 @@ const ENGINES = {
 export type Engine = keyof typeof ENGINES;
 
 async function startDisplay(box: Sandbox) {
-  const xvfb = box.spawn(program("Xvfb"), [
-    "-displayfd",
-    "1",
-    "-nolisten",
-    "tcp",
-    "-noreset",
-    "-screen",
-    "0",
-    "1400x1000x24",
-  ]);
+  const screen = ["-screen", "0", `${SCREEN_WIDTH}x1000x24`];
+  const xvfb = box.spawn(program("Xvfb"), ["-displayfd", "1", "-nolisten", "tcp", "-noreset", ...screen]);
   await vi.waitFor(() => expect(xvfb.output.stdout, xvfb.output.stderr).toMatch(/^\d+\n/), STARTING);
   return { ...xvfb, name: `:${xvfb.output.stdout.trim()}` };
 }
 
 /** The browser's proxy for everything but loopback. It refuses every request, so none leaves this machine. */
 async function startRefusingProxy() {
-  const proxy = createServer().on("connection", (socket) =>
-    socket.once("data", (d) => {
-      console.log("PROXY", String(d).split("\n")[0]);
-      socket.destroy();
-    }),
-  );
+  const proxy = createServer((socket) => socket.destroy());
   await once(proxy.listen(0, "127.0.0.1"), "listening");
   const address = `127.0.0.1:${(proxy.address() as AddressInfo).port}`;
   return {

@@ -13,6 +13,7 @@ const OPTIONAL = {
   "anchor-name": "Toasts have a fixed place.",
   "caret-shape": "Vim's normal mode has the ordinary caret.",
   "field-sizing": "A review comment has a row for each line.",
+  "math-shift": "Some exponents in a formula sit a little higher.",
   "overflow-anchor": "It only switches anchoring off.",
   "scrollbar-color": "Scroll bars have the system's colour.",
   "text-box": "A tool's name and its subject may be a pixel off each other's baseline.",
