@@ -11,7 +11,7 @@ import { copyImage, copyText } from "./clipboard.ts";
 import { COMPOSER, DrivenPage, LOG } from "./driven-page.ts";
 import { startBrowser } from "./engines.ts";
 import { serveToOldBrowser } from "./old-browser.ts";
-import { distanceToEnd, frames, glideUp, movements, recordMovements } from "./scrolling.ts";
+import { distanceToEnd, frames, glideUpUninterrupted, movements, recordMovements } from "./scrolling.ts";
 
 const SCREENSHOTS = process.env.TAU_TEST_SCREENSHOTS;
 const TERMINAL_LINE = ".terminal-screen:focus-within .xterm-rows > div";
@@ -107,6 +107,7 @@ describe.for(["Firefox", "WebKit"] as const)("%s", (engine) => {
     await picture("find");
     await page.type(Key.ESCAPE);
     await page.gone("input", "Find in thread");
+    expect(box.model.prompts).toContain("explain");
   });
 
   test("scrolling back moves no row under the reader, while older turns load and a reply streams", async () => {
@@ -139,7 +140,7 @@ describe.for(["Firefox", "WebKit"] as const)("%s", (engine) => {
     expect(down).toBeLessThan(turned + 10);
 
     // WebKit ends a swipe or a key's animation as soon as the page sets the scroll position.
-    if (engine === "WebKit") expect(await page.run(glideUp, LOG)).toEqual({ interruptions: 0 });
+    if (engine === "WebKit") await page.run(glideUpUninterrupted, LOG);
     await hasRoom(1000);
     await page.click("button", "Jump to latest");
     await shows("All done.");
@@ -234,12 +235,11 @@ describe.for(["Firefox", "WebKit"] as const)("%s", (engine) => {
     await page.find(TERMINAL_LINE, "printf");
     await page.type(Key.ENTER);
     await page.find(TERMINAL_LINE, "é42");
-    await page
-      .poll(
-        (line) => [...document.querySelectorAll(`${line} span`)].map((span) => getComputedStyle(span).color),
-        TERMINAL_LINE,
-      )
-      .toContain("rgb(1, 2, 130)");
+    const colours = await page.run(
+      (line) => [...document.querySelectorAll(`${line} span`)].map((span) => getComputedStyle(span).color),
+      TERMINAL_LINE,
+    );
+    expect(colours).toContain("rgb(1, 2, 130)");
     await picture("terminal");
   });
 
@@ -253,6 +253,9 @@ describe.for(["Firefox", "WebKit"] as const)("%s", (engine) => {
     await shows("You said: Thanks");
     await page.poll(distanceToEnd, LOG).toBeLessThan(2);
     await picture("phone chat");
+    expect(
+      await page.run((field) => document.querySelector(field).getBoundingClientRect().right <= innerWidth, COMPOSER),
+    ).toBe(true);
     await page.click("button", "More tools");
     await page.find("[role=menu]", "Find in thread");
     await picture("phone menu");

@@ -36,16 +36,14 @@ export function movements() {
   return window.moved;
 }
 
-/** Scrolls up a little in every frame, as a swipe does, until the mounted rows end. */
-export async function glideUp(selector: string) {
+/** Scrolls up a little in every frame, as a swipe does, until the mounted rows end. Throws if the page interferes. */
+export async function glideUpUninterrupted(selector: string) {
   const log = document.querySelector(selector);
-  let interruptions = 0;
   for (let frame = 0; frame < 40 && log.scrollTop > 0; frame++) {
     log.scrollTop -= 100;
     const expected = log.scrollTop;
     await new Promise(requestAnimationFrame);
     // Rows that were on their way before the swipe began may still arrive.
-    if (frame > 5 && log.scrollTop !== expected) interruptions++;
+    if (frame > 5 && log.scrollTop !== expected) throw new Error(`The page set the scroll position in frame ${frame}.`);
   }
-  return { interruptions };
 }
