@@ -58,7 +58,9 @@ export class Scroller {
     const { above, below } = this.room;
     if (this.#leftTheEnd()) this.following = false;
     else if (above > this.#lastTop && below < END_PX && showsEnd && !this.#holdsSelection()) this.following = true;
-    this.#noteReaderScroll();
+    // `settle` may have seen this step of the scroll already.
+    if (this.#webKit?.moving) this.#webKit.readerScrolled();
+    else this.#noteReaderScroll();
     this.#remember();
   }
 

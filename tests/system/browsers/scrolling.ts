@@ -17,7 +17,9 @@ export function recordMovements(selector: string) {
   const measure = () => {
     if (before) {
       const distance = before.row.isConnected ? before.row.getBoundingClientRect().top - before.top : -1e6;
-      moved[distance < 0 ? "up" : "down"] += Math.abs(distance);
+      if (distance > 0) moved.down += distance;
+      // Until the reader's first step, the transcript still follows the reply.
+      else if (moved.down > 0) moved.up -= distance;
     }
     const rows = [...log.querySelectorAll("[data-row]")];
     const row = rows.find((candidate) => candidate.getBoundingClientRect().top > 0);
