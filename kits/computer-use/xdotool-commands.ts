@@ -72,8 +72,11 @@ export function runsForAction(action: Action, scale: number): XdotoolRun[] {
       });
       return [{ args: [...moveTo(from, scale), "mousedown", "1", "sleep", "0.05", ...path.flat(), "mouseup", "1"] }];
     }
-    case "type":
-      return typing(action.text);
+    case "type": {
+      // A dialog may enable its default button only a moment after the last change, as GTK's for saving a file does.
+      const body = action.text.replace(/\r?\n$/, "");
+      return [...typing(body), ...(body === action.text ? [] : [{ args: ["sleep", "0.5", "key", "Return"] }])];
+    }
     case "press":
       return [{ args: keyArguments(action.chord) }];
     case "focus":

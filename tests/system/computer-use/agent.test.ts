@@ -41,8 +41,9 @@ journey(
     await call("click", TEXT_AREA);
     await call("type", { text: "A draft" });
     // This selects all text, which the editor's Control+w then cuts.
-    await call("drag", { ...TEXT_AREA, toX: TEXT_AREA.x, toY: SAVE_BUTTON.y });
+    await call("drag", { ...TEXT_AREA, toX: 2, toY: SAVE_BUTTON.y });
     expect(await call("scroll", { ...TEXT_AREA, direction: "up" })).toBe("Done.");
+    expect(await call("screenshot")).toContain("1280 × 800");
     await call("press", { key: "Control+w" });
     await call("type", { text: "--Milk & $HOME\r\nEggs.!" });
     await call("press", { key: "Backspace" });

@@ -2,11 +2,9 @@ import { execFileSync, spawnSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
-import { threadAt } from "../../../machines/protocol/thread.ts";
 import { journey } from "../../support/journey.ts";
 import { resultOf, use } from "../../support/kits.ts";
 import type { Sandbox } from "../../support/sandbox.ts";
-import { peerWith } from "../access/devices.ts";
 import { Puppet } from "../preview/puppet.ts";
 import { contentOf, desktopOf, edit, SAVE_BUTTON, switchOn, TEXT_AREA } from "./editor.ts";
 
@@ -55,7 +53,7 @@ journey("each display admits only its own thread, and ends with it, when idle an
   await expect.poll(() => desktopOf(box)).toEqual(ONE_DESKTOP);
   await expect.poll(() => existsSync(first.env.XAUTHORITY)).toBe(false);
   expect(admits(second.env, second.env.XAUTHORITY)).toBe(true);
-  await peerWith(box).ask(threadAt(second.thread), "trash", {});
+  await box.tau("delete", second.thread);
   await expect.poll(() => desktopOf(box)).toEqual([]);
 
   const killed = await launchIn(box, "killed");

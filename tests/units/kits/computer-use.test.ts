@@ -1,6 +1,7 @@
 import { chmodSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
+import { CuaDriver } from "../../../kits/computer-use/cua-driver.ts";
 import { Frames } from "../../../kits/computer-use/frames.ts";
 import { parseChord } from "../../../kits/computer-use/keys.ts";
 import { whatIsMissing } from "../../../kits/computer-use/requirements.ts";
@@ -20,6 +21,13 @@ test.each([
 
 test.each(["", "exec", "--help", "Hyper+a", "Control+", "a b", "\0"])("%j is refused as a key", (given) => {
   expect(() => parseChord(given)).toThrow("is not a key");
+});
+
+test("a text's final line break is pressed after a pause", () => {
+  expect(runsForAction({ type: "type", text: "a\nb\r\n" }, 1)).toEqual([
+    { args: expect.arrayContaining(["type"]), input: "a\rb" },
+    { args: ["sleep", "0.5", "key", "Return"] },
+  ]);
 });
 
 test("the user's input keeps its order, shares runs, and puts no text on a command line", () => {
@@ -70,4 +78,34 @@ test("the screen is captured once for the panels that ask together, and a frame 
   content = "second";
   expect(String((await frames.after(one!.id))!.bytes)).toBe("second");
   expect(captures).toBe(3);
+});
+
+/** An MCP server that lists one window, captures a PNG's header, and refuses every other call by quoting it. */
+const CUA_STAND_IN = `#!${process.execPath}
+require("node:readline").createInterface({ input: process.stdin }).on("line", (line) => {
+  const { id, method, params } = JSON.parse(line);
+  if (id === undefined) return;
+  const results = {
+    initialize: { protocolVersion: params.protocolVersion, capabilities: { tools: {} }, serverInfo: { name: "a", version: "1" } },
+    list_windows: { content: [], structuredContent: { windows: [{ window_id: 7, pid: 42, app_name: "Notes", title: "" }] } },
+    get_desktop_state: { content: [{ type: "image", mimeType: "image/png", data: "iVBORw0KGgoAAAANSUhEUgAABQAAAANA" }] },
+  };
+  const quoted = { isError: true, content: [{ type: "text", text: JSON.stringify(params.arguments) }] };
+  console.log(JSON.stringify({ jsonrpc: "2.0", id, result: results[params.name ?? method] ?? quoted }));
+});`;
+
+test("the macOS driver speaks MCP, and passes a refusal on", async () => {
+  const program = join(scratchFolder(), "cua-driver");
+  writeFileSync(program, CUA_STAND_IN, { mode: 0o755 });
+  const cleanUp = new AsyncDisposableStack();
+  onTestFinished(() => cleanUp.disposeAsync());
+  const driver = await CuaDriver.start(program, {}, cleanUp, () => {});
+  const { signal } = new AbortController();
+  expect(await driver.capture(signal)).toMatchObject({ mime: "image/png", width: 1280, height: 832 });
+  await expect(driver.act({ type: "focus", window: 7 }, signal)).rejects.toThrow(
+    'bring_to_front. {"pid":42,"window_id":7}',
+  );
+  await expect(driver.act({ type: "press", chord: parseChord("Meta+Backspace") }, signal)).rejects.toThrow(
+    '"key":"delete","modifiers":["cmd"]',
+  );
 });
