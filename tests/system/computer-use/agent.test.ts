@@ -1,5 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { screenOf } from "../../../kits/computer-use/protocol.ts";
@@ -107,6 +108,16 @@ journey(
     await tau.says("No screen is open");
     await expect.poll(() => desktopOf(box)).toEqual([]);
     await expect.poll(() => box.status(agent.thread)).not.toBe("running");
+
+    const config = () => JSON.parse(readFileSync(join(box.home, ".tau/config.json"), "utf8"));
+    await tau.page.goto(new URL("/?settings=computer-use", tau.page.url()).href);
+    await tau.button(/^Where agents work:/).click();
+    await tau.choose("My screen");
+    await expect.poll(() => config().kitSettings).toEqual({ "tau.computer-use/screen": "real" });
+    await audit(tau, "Computer Use settings");
+    await tau.page.goto(new URL("/?settings=extensions", tau.page.url()).href);
+    await tau.page.getByRole("switch", { name: "Computer Use", checked: true }).click();
+    await expect.poll(() => kitStatus(box, "tau.computer-use")).toBe("off");
   },
 );
 
