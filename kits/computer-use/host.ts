@@ -54,7 +54,9 @@ export default (async (host) => {
         input: ({ batch, events }) => screen.input(batch, events),
         "take-over": () => screen.control.send({ type: "take-over" }),
         "hand-back": () => screen.control.send({ type: "hand-back" }),
-        stop: async () => void (await Promise.all([screen.close(), stopRunningTurn(peer, thread)])),
+        async stop() {
+          await Promise.all([screen.close(), stopRunningTurn(peer, thread)]);
+        },
       },
       screen.feed,
     );
