@@ -183,6 +183,9 @@ export class PiRuntime implements Runtime {
 
   async #askSideQuestion(lease: WorkerLease, question: SideQuestion): Promise<string> {
     const piParts = await this.#options.piParts(question.cwd);
+    // The question may open a copy of the session, with extensions that were added after the last turn.
+    if (lease.isShared && !this.#pool.mayShare({ cwd: question.cwd, piParts }))
+      return this.answerSideQuestion(question);
     const { text, failure, spent } = await lease.ask("side-question", { ...question, piParts });
     if (spent)
       await this.#addUsage(question.journal, spent).catch((error: unknown) =>

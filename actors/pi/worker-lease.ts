@@ -43,6 +43,7 @@ export class WorkerLease {
       gate: (request) => this.listener?.gate(request) ?? "The agent was closed.",
       "call-tool": (request) => this.listener?.callTool(request) ?? nobodyAt(request.name),
       "part-broke": worker.partBroke,
+      crashed: ({ reason }) => this.crashed(reason),
       "sign-in-stepped": ({ step }) => this.signInStepped?.(step),
     });
   }
@@ -73,11 +74,19 @@ export class WorkerLease {
     this.listener?.died(reason);
   }
 
+  /** Ends a broken session in a shared worker. The other sessions there go on, but no new one joins them. */
+  crashed(cause: string): void {
+    const { listener } = this;
+    const reason = `Pi's session crashed: ${cause}`;
+    this.#worker.isRetired = true;
+    void this.release(reason);
+    listener?.died(reason);
+  }
+
   /** Ends the session and all that it started, but for earlier turns' commands. Nothing is reported or written afterwards. */
-  release(): Promise<void> {
+  release(reason = "The agent was closed."): Promise<void> {
     this.listener = undefined;
     return (this.#released ??= (this.isShared ? this.#leave() : this.#worker.kill()).then(() => {
-      const reason = "The agent was closed.";
       this.#end(reason);
       for (const reject of this.#rejecters) reject(new Error(reason));
     }));

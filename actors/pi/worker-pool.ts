@@ -31,7 +31,7 @@ export class WorkerPool {
   readonly #loading = new RunSlots(availableParallelism);
   readonly #shared = new Set<SharedWorker>();
   #spare: Promise<WorkerProcess> | undefined;
-  /** Whether the latest work needed a whole process, as the next probably will. */
+  /** Whether the latest work in a folder needed a whole process, as the next probably will. */
   #needsSpare = false;
   readonly spareWorker = createActorWith(spareWorkerMachine, { startSpare: () => this.standBy() }).start();
 
@@ -52,8 +52,10 @@ export class WorkerPool {
   }
 
   lease(work: PiWork, priority: Priority = "normal"): Promise<WorkerLease> {
-    this.#needsSpare = !this.mayShare(work);
-    return this.#needsSpare ? this.leaseWhole(priority) : this.#leaseShared(priority, work.journal !== undefined);
+    const isShared = this.mayShare(work);
+    // Work without a folder, such as a title, says nothing about the next thread.
+    if (work.cwd !== undefined) this.#needsSpare = !isShared;
+    return isShared ? this.#leaseShared(priority, work.journal !== undefined) : this.leaseWhole(priority);
   }
 
   async leaseWhole(priority: Priority = "normal"): Promise<WorkerLease> {

@@ -33,7 +33,7 @@ export class WorkerProcess {
   readonly processes: RuntimeProcesses;
   readonly tag: string;
   readonly partBroke: WorkerLaunch["partBroke"];
-  /** Set once a released session has left work behind. The worker then gets no new sessions. */
+  /** Set once a session has crashed, or was released and has left work behind. The worker then gets no new sessions. */
   isRetired = false;
   /** Resolves, with the reason, once the process is gone. */
   readonly exited: Promise<string>;
@@ -82,9 +82,11 @@ export class WorkerProcess {
       failed: (error, to = "") => {
         const [id, path] = splitPrefix(to);
         if (path !== workerOwner.path) return log.error("A kit's Pi part was refused", { error });
-        if (!this.#leases.has(id)) return;
+        const lease = this.#leases.get(id);
+        if (!lease) return;
         // Some of its events are lost, so nothing it says can be trusted any more.
         log.error("A report from Pi's worker was refused", { error });
+        if (lease.isShared) return lease.crashed(messageOf(error));
         this.#fault = messageOf(error);
         child.kill("SIGKILL");
       },

@@ -1,7 +1,7 @@
 // A store has hard links to the project's pack files, so what the project has committed takes no further space. Git never
 // changes a pack, and a link keeps the file when the project's `git gc` deletes it.
 import { existsSync, globSync } from "node:fs";
-import { link, readFile, rm, writeFile } from "node:fs/promises";
+import { link, lstat, readFile, rm, writeFile } from "node:fs/promises";
 import { basename, join } from "node:path";
 import type { Objects } from "./objects.ts";
 
@@ -29,7 +29,11 @@ export async function linkPacks(objects: Objects, source: string): Promise<boole
     await unlinkPack(objects, PREFIX + name);
     try {
       await writeFile(`${own}.keep`, "");
-      for (const extension of [".pack", ".idx"]) await link(join(source, name + extension), own + extension);
+      for (const extension of [".pack", ".idx"]) {
+        const file = join(source, name + extension);
+        if (!(await lstat(file)).isFile()) throw new Error("A hard link to a symbolic link would not keep the pack.");
+        await link(file, own + extension);
+      }
     } catch {
       // The project is on another disk, or has just been repacked. Its files are then copied.
       await unlinkPack(objects, PREFIX + name);

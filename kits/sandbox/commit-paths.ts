@@ -55,6 +55,8 @@ export async function commitPaths(
       config,
       pin,
       join(common, "objects", "info"),
+      // Checkpoints have hard links to the packs, so a write to one would change them too. A commit needs no pack.
+      join(common, "objects", "pack"),
       ...["commondir", "gitdir", "modules"].map((name) => join(own, name)),
     ],
   };

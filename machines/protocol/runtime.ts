@@ -117,6 +117,8 @@ export const workerOwner = {
       gate: repeatable("owner", toolRequest.shape, z.optional(z.string())),
       "call-tool": repeatable("owner", toolRequest.shape, toolResult),
       "part-broke": repeatable("owner", brokenPart.shape),
+      /** A session in a shared worker has thrown an error that nothing caught. */
+      crashed: repeatable("owner", { reason: z.string() }),
       "sign-in-stepped": repeatable("owner", { step: signInStep }),
     },
   },

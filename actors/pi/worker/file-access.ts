@@ -14,9 +14,16 @@ export interface FileAccess {
 const isFile = async (path: string): Promise<boolean> =>
   (await stat(path, { throwIfNoEntry: false }))?.isFile() ?? false;
 
+/** A wait on a pipe cannot be aborted. It takes one of Node's four file threads, which all sessions in the process need. */
+export async function refusePipeOrDevice(path: string): Promise<void> {
+  const stats = await stat(path, { throwIfNoEntry: false });
+  if (stats?.isFIFO() || stats?.isCharacterDevice())
+    throw new Error(`${path} is a pipe or a device, not a file. Use a command instead.`);
+}
+
 export const directAccess: FileAccess = {
-  read: (path) => readFile(path),
-  write: (path, bytes) => writeFile(path, bytes),
+  read: (path) => refusePipeOrDevice(path).then(() => readFile(path)),
+  write: (path, bytes) => refusePipeOrDevice(path).then(() => writeFile(path, bytes)),
   makeFolder: async (path) => {
     await mkdir(path, { recursive: true });
   },

@@ -127,7 +127,7 @@ export class LiveSession {
 
     blocked.follow(session);
     const replaceTools = (): void => {
-      replaceBuiltinTools(session, pi, target.sandbox);
+      replaceBuiltinTools(session, pi, target);
       leaveCommandsAlone(session);
     };
     replaceTools();
@@ -180,7 +180,7 @@ export class LiveSession {
   }
 
   /** Does for a session of a shared worker what the end of its process would do. Tells whether all its work has ended. */
-  release(): Promise<boolean> {
+  async release(): Promise<boolean> {
     this.#isReleased = true;
     this.turn.stop();
     this.#abort();
@@ -188,7 +188,10 @@ export class LiveSession {
       () => true,
       () => false,
     );
-    return Promise.race([closed, sleep(2 * SHUTDOWN_DEADLINE_MS, false)]);
+    const isIdle = await Promise.race([closed, sleep(2 * SHUTDOWN_DEADLINE_MS, false)]);
+    // A session that is stuck would otherwise go on paying to keep the provider's cache warm.
+    this.#opened?.session.dispose();
+    return isIdle;
   }
 
   async #trust(target: SessionTarget): Promise<boolean> {

@@ -1,4 +1,5 @@
 import type { Peer } from "../../../machines/protocol/actor.ts";
+import { messageOf } from "../../../machines/protocol/refusal.ts";
 import { type SessionTarget, workerOwner, workerSession } from "../../../machines/protocol/runtime.ts";
 import { serve, type Served } from "../../../transports/served.ts";
 import { addUsage } from "../journal/usage.ts";
@@ -21,7 +22,9 @@ export function serveLease(
   loadBundled: KitBridge["loadBundled"],
   released: () => void,
 ): ServedLease {
-  const environment = new SessionEnvironment(id);
+  const environment = new SessionEnvironment(id, (error) =>
+    host.send(workerOwner, "crashed", { reason: messageOf(error) }),
+  );
   const reporter = new Reporter((events) => host.send(workerOwner, "report", { events }));
   const bridge: KitBridge = { host, reporter, loadBundled };
   const live = new LiveSession(reporter, environment, (target, modes) => kitExtensions(bridge, target, modes));

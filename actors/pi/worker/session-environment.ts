@@ -17,8 +17,17 @@ const current = new AsyncLocalStorage<SessionEnvironment>();
 /** The lease on whose behalf the calling code runs. */
 export const currentLease = (): string => current.getStore()?.lease ?? SOLE_LEASE;
 
+/** An error that nothing catches ends only the session that caused it. */
+function blameSession(error: unknown): void {
+  console.error(error);
+  const session = current.getStore();
+  if (session) session.crashed(error);
+  else process.exit(1);
+}
+
 function followSessions(): void {
   if (process.env !== workerEnv) return;
+  process.on("uncaughtException", blameSession).on("unhandledRejection", blameSession);
   const env = (): NodeJS.ProcessEnv => current.getStore()?.env ?? workerEnv;
   // A module may keep `process.env` itself, so that must stay one object.
   process.env = new Proxy<NodeJS.ProcessEnv>(
@@ -40,14 +49,16 @@ export class SessionEnvironment {
   readonly lease: string;
   readonly tag: string;
   readonly env: NodeJS.ProcessEnv;
+  readonly crashed: (error: unknown) => void;
   cwd: string | undefined;
   /** The values that the folder's variables have replaced. */
   #replaced: FolderVariables = {};
 
   /** A session that has the process to itself uses the real environment, where its extensions expect it. */
-  constructor(lease: string) {
+  constructor(lease: string, crashed: (error: unknown) => void) {
     const isShared = lease !== SOLE_LEASE;
     this.lease = lease;
+    this.crashed = crashed;
     this.tag = isShared ? `${WORKER_TAG}${lease}/` : WORKER_TAG;
     this.env = isShared ? { ...workerEnv, [TAG_VARIABLE]: this.tag } : workerEnv;
     if (isShared) followSessions();

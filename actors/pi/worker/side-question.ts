@@ -18,6 +18,12 @@ async function copyOf({ journal, cwd }: SideQuestion, fromKits: readonly InlineE
   return (await pi.createAgentSessionFromServices({ services, sessionManager })).session;
 }
 
+/** Pi closes the provider's connections by session id, and the thread itself may have started in this process meanwhile. */
+function disposeCopy(copy: AgentSession): void {
+  copy.sessionManager.newSession();
+  copy.dispose();
+}
+
 /** Asks the session's model once. `open` is the session, if this process has it. No tool is run. */
 export async function answerSideQuestion(
   question: SideQuestion,
@@ -25,7 +31,7 @@ export async function answerSideQuestion(
   open?: AgentSession,
 ): Promise<SideReply> {
   const session = open ?? (await copyOf(question, fromKits()));
-  using _copy = open ? undefined : { [Symbol.dispose]: () => session.dispose() };
+  using _copy = open ? undefined : { [Symbol.dispose]: () => disposeCopy(session) };
   const model = session.model as PiModel | undefined;
   const { modelRuntime, extensionRunner, agent } = session;
   if (!model) throw new Refusal("failed", "The thread has no model. Add a provider under Settings → Providers.");

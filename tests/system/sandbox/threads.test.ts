@@ -40,7 +40,7 @@ test("a worktree can commit, and neither its set-up script nor its Git settings 
   const start = git("rev-parse", "main");
   const script = `echo b > b.txt && git add -A && git commit -m Second && git commit --amend -m Changed && git status --short
     common=$(git rev-parse --git-common-dir); own=$(git rev-parse --git-dir)
-    for file in .git .husky/pre-commit $common/config $common/hooks/pre-push $common/HEAD $common/packed-refs $common/objects/info/alternates $own/commondir $own/config.worktree ${cwd}/a.txt; do
+    for file in .git .husky/pre-commit $common/config $common/hooks/pre-push $common/HEAD $common/packed-refs $common/objects/info/alternates $common/objects/pack/pack-a.pack $own/commondir $own/config.worktree ${cwd}/a.txt; do
       echo x >> $file && echo "wrote $file"
     done
     git update-ref refs/heads/main HEAD; cat ${cwd}/.env.prod

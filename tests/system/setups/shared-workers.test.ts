@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
@@ -38,10 +39,20 @@ journey(
   },
 );
 
-journey("a live thread leaves the shared worker when an extension is added", async ({ box }) => {
+journey("a live thread opens no pipe, and leaves the shared worker when an extension is added", async ({ box }) => {
   const id = await box.send("Hello");
   const worker = () => box.tau("run", "--thread", id, bash("echo $PPID"));
   const shared = await worker();
+
+  // A wait on a pipe would take a file thread from all the worker's sessions.
+  const path = join(box.home, "pipe");
+  execFileSync("mkfifo", [path]);
+  const calls = { read: {}, write: { content: "a" }, edit: { edits: [{ oldText: "a", newText: "b" }] } };
+  for (const [tool, input] of Object.entries(calls)) {
+    const prompt = `use ${tool} ${JSON.stringify({ path, ...input })}`;
+    expect(await box.tau("run", "--thread", id, prompt)).toContain("is a pipe or a device");
+  }
+
   box.extension("mark", `export default () => void (process.env.MARK = "marked");`);
   expect(await worker()).not.toBe(shared);
   expect(await box.tau("run", "--thread", id, bash("echo $MARK"))).toBe("The tool gave: marked");

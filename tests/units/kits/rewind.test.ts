@@ -147,6 +147,18 @@ test("what the project has packed is not copied, and comes back byte for byte af
   expect(listing()).toBe(original);
 });
 
+test("a pack that is a symbolic link is not relied on", async () => {
+  const moveAway = "mkdir ../packs; mv .git/objects/pack/* ../packs; ln -s $PWD/../packs/* .git/objects/pack";
+  const { root, sh, turn, checkout, listing } = await project(
+    `echo .state > .git/info/exclude; for n in $(seq 60); do echo $n > file$n; done; ${COMMIT}; git gc -q; ${moveAway}`,
+  );
+  const original = listing();
+  const { before, after } = await turn("rm file*");
+  sh("rm -r ../packs");
+  await checkout.objects.writeInto(root, await checkout.objects.diffTrees(after!, before!));
+  expect(listing()).toBe(original);
+});
+
 test("a checkpoint that fails says why, and the next one works", async () => {
   const { sh, turn, checkout } = await project("touch a");
   await turn("true");
