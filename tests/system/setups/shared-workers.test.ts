@@ -52,6 +52,9 @@ journey("a live thread opens no pipe, and leaves the shared worker when an exten
     const prompt = `use ${tool} ${JSON.stringify({ path, ...input })}`;
     expect(await box.tau("run", "--thread", id, prompt)).toContain("is a pipe or a device");
   }
+  const lines = { path: join(box.home, "lines"), offset: 2 };
+  box.write(lines.path, "one\ntwo");
+  expect(await box.tau("run", "--thread", id, `use read ${JSON.stringify(lines)}`)).toBe("The tool gave: two");
 
   box.extension("mark", `export default () => void (process.env.MARK = "marked");`);
   expect(await worker()).not.toBe(shared);
