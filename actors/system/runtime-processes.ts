@@ -59,6 +59,7 @@ function watchGroups(runtime: RuntimeProcesses, isWorking: boolean): void {
 /** One worker of a runtime, with all that it has started. */
 export class RuntimeProcesses {
   readonly tag: string;
+  isKilled = false;
   readonly #worker: number;
   /** The process ids that were in use before the first turn. */
   #own: ReadonlySet<number> | undefined;
@@ -98,6 +99,7 @@ export class RuntimeProcesses {
 
   /** Kills the runtime and the commands of an unfinished turn. `root` is the worker, if that is still alive. */
   kill(root: number | undefined): void {
+    this.isKilled = true;
     let kept = new Set<number>();
     killTagged(this.tag, root, (processes) => {
       kept = new Set(this.commands(processes).flatMap((command) => (this.isOfTurn(command) ? [] : command.pids)));
@@ -127,7 +129,8 @@ export function listBackgroundCommands(): BackgroundCommand[] {
   const table = tracked.size > 0 ? readProcessTable() : [];
   const found = [...tracked].flatMap(([runtime, owner]) => {
     const processes = taggedIn(table, runtime.tag);
-    if (processes.length === 0) tracked.delete(runtime);
+    // A live runtime in a shared worker has no process between its commands.
+    if (processes.length === 0 && runtime.isKilled) tracked.delete(runtime);
     return runtime.commands(processes).map((command) => ({ ...owner, ...command, inTurn: runtime.isOfTurn(command) }));
   });
   const lines = commandLinesOf(found.flatMap(({ pids }) => pids));
