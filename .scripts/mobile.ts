@@ -1,5 +1,5 @@
-import { buildMobilePage } from "./mobile-page.ts";
 // `npm run mobile -- [page] [android] [ios]`: builds the mobile app's page, and generates or updates native projects.
+import { buildMobilePage } from "./mobile-page.ts";
 import { generateProjects, PLATFORMS } from "./mobile-projects.ts";
 
 const asked = process.argv.slice(2);

@@ -54,6 +54,7 @@ export async function openDirect(
   { places, pin }: DirectRoute,
   signal: AbortSignal,
 ): Promise<Opened> {
+  signal.throwIfAborted();
   const stops = places.map(() => new AbortController());
   const attempts = places.map(async (place, index) => {
     const own = AbortSignal.any([signal, (stops[index] as AbortController).signal]);

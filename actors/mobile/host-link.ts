@@ -42,12 +42,15 @@ function whenOpened(open: (signal: AbortSignal) => Promise<Channel>): Channel {
 /** Each connection goes to the first of the host's addresses that answers with its key. */
 export function linkTo(saved: SavedHost, problem: Store<string | undefined>): SignedInLink {
   let host = saved;
+  let stored = JSON.stringify(saved);
   const access = new Store<Access>("read");
   const device = new Store<string | undefined>(undefined);
   const change = async (changes: Partial<SavedHost>): Promise<void> => {
-    const before = JSON.stringify(host);
     host = { ...host, ...changes };
-    if (JSON.stringify(host) !== before) await saveHost(host);
+    const text = JSON.stringify(host);
+    if (text !== stored) await saveHost(host);
+    // A write that has failed is repeated with the next connection.
+    stored = text;
   };
   const open = (signal: AbortSignal): ReturnType<typeof openDirect> =>
     openDirect(pinnedDialer.dial, host.route, signal).catch((error: unknown) => {

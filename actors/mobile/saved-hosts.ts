@@ -12,7 +12,12 @@ const PREFIX = "host.";
 /** Each host has its own record, so a damaged one affects no other. Pairing again replaces it. */
 export async function loadHosts(): Promise<SavedHost[]> {
   const keys = (await SecureStorage.keys()).filter((key) => key.startsWith(PREFIX));
-  const records = await Promise.all(keys.map((key) => SecureStorage.getItem(key)));
+  const reads = keys.map((key) => SecureStorage.getItem(key));
+  const records = (await Promise.allSettled(reads)).flatMap((read) =>
+    read.status === "fulfilled" ? [read.value] : [],
+  );
+  // If none can be read, the storage is more likely locked than damaged, and the user should hear why.
+  if (records.length === 0) await Promise.all(reads);
   return records
     .flatMap((record) => savedHost.safeParse(jsonOf(record ?? "")).data ?? [])
     .toSorted((a, b) => a.name.localeCompare(b.name) || a.id.localeCompare(b.id));

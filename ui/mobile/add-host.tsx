@@ -5,7 +5,7 @@ import { Button } from "../primitives/button.tsx";
 import { Field, Form } from "../primitives/form.tsx";
 import { HostRow, Problem, type ScreenProps } from "./parts.tsx";
 
-function Nearby({ snapshot, send }: ScreenProps): ReactNode {
+function Nearby({ snapshot, send }: Pick<ScreenProps, "snapshot" | "send">): ReactNode {
   const { nearby, hosts } = snapshot.context;
   if (!nearby)
     return (

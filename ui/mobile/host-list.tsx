@@ -5,7 +5,12 @@ import { Gate } from "../shell/gate.tsx";
 import { Mark } from "../shell/mark.tsx";
 import { HostRow, Problem, type ScreenProps } from "./parts.tsx";
 
-export function HostList({ snapshot, send }: ScreenProps): ReactNode {
+/** Only the open host is connected, so the others' prompts wait until the user opens them. */
+function UnsentCount({ count }: { count: number }): ReactNode {
+  return count > 0 && <span className="quiet">{count} unsent</span>;
+}
+
+export function HostList({ snapshot, send, unsentFor }: ScreenProps): ReactNode {
   const { hosts, problem } = snapshot.context;
   const add = (
     <Button look="primary" icon={Plus} onClick={() => send({ type: "add" })}>
@@ -30,6 +35,7 @@ export function HostList({ snapshot, send }: ScreenProps): ReactNode {
         <ul className="host-rows">
           {hosts.map((host) => (
             <HostRow key={host.id} host={host} onClick={() => send({ type: "open", host })}>
+              <UnsentCount count={unsentFor(host.id).prompts.length} />
               <Button icon={Trash2} label={`Remove ${host.name}`} onClick={() => send({ type: "remove", host })} />
             </HostRow>
           ))}

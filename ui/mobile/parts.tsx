@@ -2,11 +2,13 @@ import { Monitor } from "lucide-react";
 import type { ReactNode } from "react";
 import type { NearbyHost } from "../../machines/mobile/hosts.ts";
 import type { ShellEvent, ShellSnapshot } from "../../machines/mobile/shell.ts";
+import type { Unsent } from "../../machines/mobile/unsent.ts";
 import { Callout, CodeSpans } from "../primitives/feedback.tsx";
 
 export interface ScreenProps {
   snapshot: ShellSnapshot;
   send: (event: ShellEvent) => void;
+  unsentFor: (hostId: string) => Unsent;
 }
 
 export function Problem({ title, text }: { title: string; text: string | undefined }): ReactNode {

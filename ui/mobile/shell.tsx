@@ -9,6 +9,7 @@ import { Gate } from "../shell/gate.tsx";
 import { AddHost } from "./add-host.tsx";
 import { HostList } from "./host-list.tsx";
 import { Problem, type ScreenProps } from "./parts.tsx";
+import { RemoveHost } from "./remove-host.tsx";
 import "./mobile.css";
 
 function Waiting({ children }: { children: string }): ReactNode {
@@ -43,23 +44,15 @@ function Pairing({ snapshot, send }: ScreenProps): ReactNode {
   );
 }
 
-function RemoveHost({ snapshot, send }: ScreenProps): ReactNode {
-  return (
-    <Gate title={`Remove ${snapshot.context.host?.name}?`}>
-      <p>Its drafts and unsent prompts are deleted from this device. Its threads stay on the computer.</p>
-      <p>To end this device's access too, revoke it there in Settings → Connections.</p>
-      <Button look="danger" onClick={() => send({ type: "confirm" })}>
-        Remove
-      </Button>
-      <Button onClick={() => send({ type: "back" })}>Cancel</Button>
-    </Gate>
-  );
+interface ShellProps extends Pick<ScreenProps, "unsentFor"> {
+  actor: Actor<typeof mobileShellMachine>;
+  onLeave: () => void;
 }
 
 /** The mobile app's own screens, which show until a host's workbench takes their place. */
-export function Shell({ actor, onLeave }: { actor: Actor<typeof mobileShellMachine>; onLeave: () => void }): ReactNode {
+export function Shell({ actor, onLeave, unsentFor }: ShellProps): ReactNode {
   const snapshot = useSelector(actor, (now) => now);
-  const screen: ScreenProps = { snapshot, send: (event) => actor.send(event) };
+  const screen: ScreenProps = { snapshot, send: (event) => actor.send(event), unsentFor };
   const { host, problem } = snapshot.context;
   if (snapshot.matches("listing")) return <HostList {...screen} />;
   if (snapshot.matches("choosing") || snapshot.matches("scanning")) return <AddHost {...screen} />;

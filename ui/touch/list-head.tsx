@@ -5,7 +5,7 @@ import { folderName } from "../format.ts";
 import { useLoaded, useStore, useWatched } from "../hooks.ts";
 import { Button } from "../primitives/button.tsx";
 import { Menu, type MenuEntry } from "../primitives/menu.tsx";
-import { attempt } from "../primitives/toasts.tsx";
+import { attempt, toast } from "../primitives/toasts.tsx";
 import { Mark } from "../shell/mark.tsx";
 import { newThread, projectsWithoutWaiting } from "../threads/projects.ts";
 import { useWorkbench, type Workbench } from "../workbench.ts";
@@ -29,15 +29,22 @@ function ProjectFilter(): ReactNode {
   );
 }
 
+/** The list of hosts takes a new page, and the web view of iOS asks nothing before it unloads one. */
+function showHosts({ platform, stages }: Pick<Workbench, "platform" | "stages">): void {
+  const run = (): void => platform.app?.showHosts();
+  if (!stages.holdUnsavedWork) return run();
+  toast("A file has unsaved changes.", { level: "warning", action: { label: "Discard and leave", run } });
+}
+
 export function ListHead(): ReactNode {
-  const { form, projectFilter, commands, platform } = useWorkbench();
+  const { form, projectFilter, commands, platform, stages } = useWorkbench();
   const isHome = useStore(form) === "phone";
   const host = useHostName();
   const project = useStore(projectFilter);
   const more = (): MenuEntry[] => [
     commands.menuEntry("thread.new", { label: "New thread in…", icon: SquarePen }),
     commands.menuEntry("threads.trash", { label: "Trash", icon: Trash2 }),
-    ...(platform.app ? [{ label: "Hosts", icon: Monitor, run: () => platform.app?.showHosts() }] : []),
+    ...(platform.app ? [{ label: "Hosts", icon: Monitor, run: () => showHosts({ platform, stages }) }] : []),
     ...(isHome
       ? []
       : [

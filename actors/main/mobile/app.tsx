@@ -7,6 +7,7 @@ import { loadPreferences } from "../../../machines/client/device/preferences.ts"
 import { statusOf } from "../../../machines/client/link/connection.ts";
 import { Store } from "../../../machines/client/store.ts";
 import type { SavedHost } from "../../../machines/mobile/hosts.ts";
+import { unsentFor } from "../../../machines/mobile/unsent.ts";
 import { Shell } from "../../../ui/mobile/shell.tsx";
 import { attempt } from "../../../ui/primitives/toasts.tsx";
 import { surfaceNow } from "../../browser/form.ts";
@@ -38,4 +39,5 @@ async function openHost(host: SavedHost): Promise<void> {
   await import("../page-workbench.tsx");
 }
 
-root.render(<Shell actor={startShell(device, (host) => void openHost(host))} onLeave={leave} />);
+const actor = startShell(device, (host) => void openHost(host));
+root.render(<Shell actor={actor} onLeave={leave} unsentFor={(hostId) => unsentFor(device, hostId)} />);

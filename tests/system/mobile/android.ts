@@ -26,6 +26,9 @@ zeroconf.ServiceBrowser(zeroconf.Zeroconf(), sys.argv[1], handlers=[changed])
 sys.stdin.read()
 `;
 
+/** A record of the keystore whose reading fails. */
+export const DAMAGED = "damaged";
+
 export const buildApp = () => promisify(execFile)(process.execPath, [inRoot(".scripts/mobile.ts"), "page"]);
 
 /** Runs in the page. It is the part of Capacitor's native-bridge.js that `@capacitor/core` calls. */
@@ -85,7 +88,10 @@ export async function launchApp(lan: Lan, phone: Computer, browser: Browser, soc
         if (device.isLocked) throw new Error("The keystore is locked.");
         return { keys: [...device.keystore.keys()] };
       },
-      internalGetItem: ({ prefixedKey }) => ({ data: device.keystore.get(prefixedKey) ?? null }),
+      internalGetItem({ prefixedKey }) {
+        if (device.keystore.get(prefixedKey) === DAMAGED) throw new Error("The record cannot be decrypted.");
+        return { data: device.keystore.get(prefixedKey) ?? null };
+      },
       internalSetItem: ({ prefixedKey, data }) => void device.keystore.set(prefixedKey, data),
       internalRemoveItem: ({ prefixedKey }) => ({ success: device.keystore.delete(prefixedKey) }),
     },

@@ -14,7 +14,7 @@ import { hand } from "../../support/composing.ts";
 import { type Computer, Lan } from "../../support/namespaces.ts";
 import { ownerOf } from "../../support/remote.ts";
 import { ScratchCa } from "../../support/scratch-ca.ts";
-import { buildApp, launchApp } from "./android.ts";
+import { buildApp, DAMAGED, launchApp } from "./android.ts";
 import { type JavaSockets, startJavaSockets } from "./java-sockets.ts";
 
 let lan: Lan;
@@ -249,19 +249,29 @@ test("the app pairs with two hosts, keeps them apart, follows their addresses an
   await page.evaluate(() => dispatchEvent(new Event("visibilitychange")));
   await tau.says("has a different key, so Tau sent it nothing");
   await audit(tau, "app wrong key in a thread");
+  await tau.composer.fill("a prompt that waits");
+  await tap("Send");
+  await expect.poll(() => tau.composer.inputValue()).toBe("");
+  await tau.composer.fill("a draft for the desk");
   device.isLocked = true;
   await page.reload();
   await heading("Your hosts could not be read");
   await audit(tau, "app locked");
   device.isLocked = false;
+  device.keystore.set("capacitor-storage_host.third", DAMAGED);
   await tap("Try again");
   await heading("Cannot connect to Tau");
   await tau.says("has a different key, so Tau sent it nothing");
   await audit(tau, "app wrong key");
 
   await tap("Hosts");
+  await row(desk).getByText("1 unsent").waitFor();
   const remove = row(desk).getByRole("button", { name: /^Remove/ });
   await remove.tap();
+  await tau.says("This deletes 1 unsent prompt and 1 draft from this device.");
+  expect(await page.getByLabel("Text that will be deleted").inputValue()).toBe(
+    "a prompt that waits\n\na draft for the desk",
+  );
   await audit(tau, "app remove a host");
   await pressBack();
   await remove.tap();

@@ -1,5 +1,10 @@
 import { expect, test } from "vitest";
+import { Drafts } from "../../../machines/client/composer/drafts.ts";
+import { storageOn } from "../../../machines/client/device/storage-by-host.ts";
+import { OutboxRecords } from "../../../machines/client/outbox/records.ts";
 import { checkNewHost, listNearby, nearbyHostIn, savedAs } from "../../../machines/mobile/hosts.ts";
+import { unsentFor } from "../../../machines/mobile/unsent.ts";
+import { SharedStorage } from "../../support/shared-storage.ts";
 
 const [PIN, OTHER_PIN] = ["a".repeat(43), "b".repeat(43)];
 const LAN = { url: "https://192.168.1.5:7470", ca: false };
@@ -38,4 +43,19 @@ test("a saved host is replaced only by one that has shown its key, or that is be
   expect(replaceAt(LAN, OTHER_PIN)).toThrow("remove Desk first");
   expect(replaceAt({ url: "https://stranger.example", ca: true }, PIN)).toThrow("remove Desk first");
   expect(() => checkNewHost([], "a.b", DESK.route)).toThrow("id of that host");
+});
+
+test("what is unsent for a host has its prompts in order and its drafts, and nothing of another host", () => {
+  const device = new SharedStorage().open();
+  const queue = (hostId, text, at, rest = {}) =>
+    new OutboxRecords(storageOn(device, hostId)).put({ id: text, thread: "t", at, content: { text }, ...rest });
+  queue("desk", "second", 2);
+  queue("desk", "first", 1);
+  queue("desk", "taken back", 3, { cancelled: true });
+  queue("desk-2", "elsewhere", 1);
+  const drafts = new Drafts(storageOn(device, "desk"));
+  drafts.change("t", { text: "half a thought" });
+  drafts.change("new", { fresh: { at: 1 } });
+  expect(unsentFor(device, "desk")).toEqual({ prompts: ["first", "second"], drafts: ["half a thought"] });
+  expect(unsentFor(device, "desk-2")).toEqual({ prompts: ["elsewhere"], drafts: [] });
 });
