@@ -44,6 +44,9 @@ const ready = Promise.all([native.closeAll(), native.addListener("socket", (even
 const dial: Dialer["dial"] = (origin, check) => {
   const url = new URL("/link", origin);
   if (url.protocol !== "https:") throw new Refusal("invalid", "The address of a host must start with https://.");
+  // The page itself runs in slightly older web views.
+  if (!Object.hasOwn(Uint8Array, "fromBase64"))
+    throw new Error("This device's web view is too old. Update Android System WebView to version 140 or later.");
   const id = crypto.randomUUID();
   const opened = Promise.withResolvers<void>();
   let listener: ChannelListener | undefined;
