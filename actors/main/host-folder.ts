@@ -8,6 +8,7 @@ import { digest } from "../host/store/devices.ts";
 import { type TrashFolder, TRASH_RETENTION_MS } from "../host/trash.ts";
 import type { PiLocations } from "../pi/locations.ts";
 import { keepTemporaryFoldersIn, sweepLeftovers } from "../system/leftovers.ts";
+import { bootId } from "../system/process-birth.ts";
 import { keepGroupRecordsIn } from "../system/process-groups.ts";
 import { killTagged, startReaper } from "../system/process-tags.ts";
 import type { HostFile, StatePaths } from "../system/state-folder.ts";
@@ -27,7 +28,7 @@ export function claimFolder(paths: StatePaths, reaper: string): string | undefin
   // Before any journal is repaired, no process of an earlier host may be left to write to it.
   const folderTag = `${digest(realpathSync.native(paths.folder)).slice(0, 16)}/`;
   const tag = `${folderTag}${process.pid}-${Date.now()}/`;
-  keepGroupRecordsIn(join(paths.folder, "process-groups"), folderTag);
+  keepGroupRecordsIn(join(paths.folder, "process-groups"), bootId(), folderTag);
   killTagged(folderTag);
   startReaper(reaper, tag);
   return tag;

@@ -33,3 +33,12 @@ export function birthOf(pid: number): string | undefined {
   if (!fields || fields[0] === "Z") return undefined;
   return `${readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim()} ${fields[19]}`;
 }
+
+/** Differs between boots, machines and containers. If the system hides its first process, it differs for each caller. */
+export function bootId(): string {
+  try {
+    return (ON_WINDOWS ? undefined : birthOf(1)) ?? crypto.randomUUID();
+  } catch {
+    return crypto.randomUUID();
+  }
+}

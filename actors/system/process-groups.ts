@@ -20,9 +20,15 @@ export interface GroupRecord {
 /** This process records only the groups whose tag starts with `ownTag`, since others may be another host's. */
 let store: { readonly folder: string; readonly ownTag: string } | undefined;
 
-export function keepGroupRecordsIn(folder: string, ownTag: string): void {
+/** Ids mean other processes after a reboot or in another container, so only the records of this `boot` are kept. */
+export function keepGroupRecordsIn(parent: string, boot: string, ownTag: string): void {
   if (ON_WINDOWS) return;
-  mkdirSync(folder, { recursive: true });
+  const name = boot.replaceAll(/\W+/g, "-");
+  const folder = join(parent, name);
+  attempt(() => {
+    mkdirSync(folder, { recursive: true });
+    for (const other of readdirSync(parent)) if (other !== name) rmSync(join(parent, other), { recursive: true });
+  });
   store = { folder, ownTag };
 }
 
@@ -88,10 +94,12 @@ export function inferTags(
       const record = records.get(id);
       if (record && startedAt <= record.seenAt + START_TOLERANCE_MS) groups.set(id, record.tag);
     }
-  // A program has its tag from the shell that runs it.
-  for (const { parent, group, tag } of table) {
+  // A program has its tag from the shell that runs it. But the user's own editor passes a tag on too, once `code .` has
+  // sent it Tau's variables. On macOS that editor shows that it has no tag. On Linux it looks like such a shell.
+  const foreign = new Set(table.flatMap((row) => (row.hidesEnvironment || row.tag !== undefined ? [] : row.group)));
+  for (const { parent, group, tag } of reader.onMac ? table : []) {
     const shell = byId.get(parent);
-    if (shell?.hidesEnvironment && shell.group === group) learn(group, tag);
+    if (shell?.hidesEnvironment && shell.group === group && !foreign.has(group)) learn(group, tag);
   }
   const tagOf = (row: ProcessInfo | undefined): string | undefined =>
     row?.hidesEnvironment

@@ -22,7 +22,7 @@ vi.resetModules();
 const { platform } = process;
 await import("node:child_process");
 Object.defineProperty(process, "platform", { value: "darwin" });
-const { inferTags, keepGroupRecordsIn } = await import("../../../actors/system/process-groups.ts");
+const { inferTags, keepGroupRecordsIn, recordGroup } = await import("../../../actors/system/process-groups.ts");
 const { findTagged, parentsFirst, parsePsTable, readProcessTable } =
   await import("../../../actors/system/process-table.ts");
 const { killTagged } = await import("../../../actors/system/process-tags.ts");
@@ -30,9 +30,10 @@ const { spawnProgram } = await import("../../../actors/system/programs.ts");
 const { RuntimeProcesses } = await import("../../../actors/system/runtime-processes.ts");
 
 const root = mkdtempSync(join(tmpdir(), "tau-groups-"));
-const records = join(root, "records");
+const records = join(root, "records/this-boot");
 const TAG = `${crypto.randomUUID()}/`;
-keepGroupRecordsIn(records, TAG);
+const startHost = (boot: string) => keepGroupRecordsIn(join(root, "records"), boot, TAG);
+startHost("this boot");
 const env = { HOME: root, PATH: "/bin", TAU_PROCESS_TAG: `${TAG}it/` };
 const poll = <Value>(read: () => Value) => expect.poll(read, { timeout: 30_000 });
 const started: number[] = [];
@@ -75,6 +76,18 @@ test("a shell that an agent's program started does not go on to its next command
   expect(existsSync(join(root, "next"))).toBe(false);
 });
 
+test("a record applies for the next host, but not after a reboot, whatever the clock says", async () => {
+  const shell = spawn("/bin/sleep", ["600"], { env: {}, detached: true });
+  started.push(shell.pid!);
+  recordGroup(shell.pid, TAG);
+  startHost("this boot");
+  await poll(() => findTagged([TAG])).toEqual([[shell.pid]]);
+  startHost("the next boot");
+  expect(findTagged([TAG])).toEqual([[]]);
+  expect(readdirSync(join(root, "records"))).toEqual(["the-next-boot"]);
+  startHost("this boot");
+});
+
 const NOW = 1e12;
 const SHOWN = "HOME=/home PATH=/bin";
 function inferred(lines: string[], known: Record<number, number> = {}, onMac = true) {
@@ -99,7 +112,14 @@ test("a terminal's jobs and a tagged program's shell are Tau's, but not a progra
     "32 31 30 S 00:08 node server.js TAU_PROCESS_TAG=own/",
   ];
   expect(inferred(lines, { 20: 0 })).toEqual({ tagged: [20, 21, 31, 32], groups: [20, 30, 21] });
-  expect(inferred(lines, { 20: 0 }, false).groups).toEqual([20, 30]);
+  expect(inferred(lines, { 20: 0 }, false).groups).toEqual([20]);
+});
+
+test("the user's editor does not become Tau's when it runs a program with the variables of Tau's terminal", () => {
+  const below = ["11 10 10 S 00:08 /bin/sh", "12 11 10 S 00:08 a language server TAU_PROCESS_TAG=own/"];
+  expect(inferred([`10 1 10 S 09:00 the editor ${SHOWN}`, ...below])).toEqual({ tagged: [12], groups: [] });
+  // On Linux, Chromium overwrites its environment with its title.
+  expect(inferred(["10 1 10 S 09:00 the editor", ...below], {}, false)).toEqual({ tagged: [12], groups: [] });
 });
 
 test("the user's shell, the host's own group and another host's groups are never recorded", () => {
