@@ -17,18 +17,24 @@ export function kindFor({ access }: Call, usesRealScreen: boolean): ScreenKind {
 }
 
 /** No rule can give this answer, and no access level skips the question. */
-export async function askForRealScreen({ ask }: Call): Promise<void> {
-  const answer = await ask({
-    kind: "confirm",
-    approval: true,
-    takesReason: true,
-    title: "Let this thread see and use your screen?",
-    message:
-      "The agent will move your pointer and type in any program, and screenshots of everything on your screen will go to its model. This lasts until you stop it or it has been idle for a while.",
-  });
-  const refusal = Approval.refusalIn(answer);
+async function confirm({ ask }: Call, title: string, message: string): Promise<void> {
+  const refusal = Approval.refusalIn(await ask({ kind: "confirm", approval: true, takesReason: true, title, message }));
   if (refusal !== undefined) throw new Error(refusal);
 }
+
+export const askForRealScreen = (call: Call): Promise<void> =>
+  confirm(
+    call,
+    "Let this thread see and use your screen?",
+    "The agent will move your pointer and type in any program, and screenshots of everything on your screen will go to its model. This lasts until you stop it or it has been idle for a while.",
+  );
+
+export const askForOpenPrograms = (call: Call): Promise<void> =>
+  confirm(
+    call,
+    "Let this thread use the programs on its display?",
+    "They were started under another access level. They run with your full permissions, and the agent's own rules do not apply to what it does in them.",
+  );
 
 export type Opener = (cleanUp: AsyncDisposableStack, ended: () => void) => Promise<OpenScreen>;
 

@@ -5,19 +5,19 @@ import { type Actor, waitFor } from "xstate";
 import type { Call, KitHost } from "../common/host-api.ts";
 import { OnDemand } from "../preview/host-api.ts";
 import type { Frame, Input } from "../preview/protocol.ts";
-import { checkLimits } from "../servers/host-api.ts";
+import { checkLimits, followsOwnRules } from "../servers/host-api.ts";
 import { AgentCalls, type Outcome } from "./agent-calls.ts";
 import type { OpenScreen } from "./driver.ts";
 import { Frames } from "./frames.ts";
 import { screenControlMachine } from "./machine.ts";
-import { askForRealScreen, kindFor, type Opener, openerFor } from "./open-screen.ts";
+import { askForOpenPrograms, askForRealScreen, kindFor, type Opener, openerFor } from "./open-screen.ts";
 import { MAX_TEXT_LENGTH, type ScreenKind, type Status } from "./protocol.ts";
 import { readSettings } from "./requirements.ts";
 import type { ToolName, ToolUse } from "./tools.ts";
 
 const HAND_BACK_WAIT_MS = 5 * 60_000;
 const REMEMBERED_BATCHES = 20;
-/** These do not depend on what the agent saw last. */
+/** These use neither the pointer nor the keys, and so do not depend on what the agent saw last. */
 const NEEDS_NO_LOOK: readonly ToolName[] = ["launch", "screenshot", "windows"];
 const NOT_OPEN =
   "This thread has no display open. computer_launch opens one. A display closes when a turn is stopped, or after it has been idle.";
@@ -27,6 +27,8 @@ const OTHER_LIMITS =
 interface Session extends OpenScreen {
   readonly calls: AgentCalls;
   readonly frames: Frames;
+  /** A program was launched without the question that an agent under its own rules is asked. */
+  hasUnaskedPrograms?: boolean;
 }
 
 /** One thread's screen, whether or not it is open. */
@@ -96,7 +98,9 @@ export class ThreadScreen {
       call.signal.throwIfAborted();
       if (use.tool === "launch") await checkLimits(this.#host.peer, { ...call, input: use.input }, "program");
       await this.#awaitHandBack(call.signal);
-      const { calls, frames } = await this.#sessionFor(use.tool, call);
+      const session = await this.#sessionFor(use.tool, call);
+      const { calls, frames } = session;
+      if (this.#request?.kind === "private") await this.#checkPrograms(session, use.tool, call);
       // The user may have taken over during a question.
       await this.#awaitHandBack(call.signal);
       if (this.control.getSnapshot().matches({ agent: "outdated" }) && !NEEDS_NO_LOOK.includes(use.tool))
@@ -135,6 +139,15 @@ export class ThreadScreen {
       if (!controlled.aborted) throw error;
     });
     frames.expectChange();
+  }
+
+  /** Under an agent's own rules nothing checks its keys, so a terminal from another level would get around those rules. */
+  async #checkPrograms(session: Session, tool: ToolName, call: Call): Promise<void> {
+    const hasOwnRules = await followsOwnRules(this.#host.peer, call);
+    if (tool === "launch" && !hasOwnRules) session.hasUnaskedPrograms = true;
+    if (!hasOwnRules || !session.hasUnaskedPrograms || NEEDS_NO_LOOK.includes(tool)) return;
+    await askForOpenPrograms(call);
+    session.hasUnaskedPrograms = false;
   }
 
   #openSession(): Session {

@@ -14,19 +14,24 @@ export const agentCommand = z.strictObject({
     ),
 });
 
+/** Whether the agent's own rules and sandbox are all that limits the thread. They do not cover Tau's tools. */
+export async function followsOwnRules(peer: Peer, { thread, access }: Call): Promise<boolean> {
+  return access === "default" && (await peer.ask(threads, "rows", { ids: [thread] }))[0]?.runtime !== "pi";
+}
+
 /** Other agents apply their own rules and sandboxes to their commands, and this one would get around those. */
 export async function checkLimits(
   peer: Peer,
   call: Call<{ command: string }>,
   kind: "server" | "program",
 ): Promise<void> {
-  const { thread, cwd, access, input, ask } = call;
+  const { cwd, input, ask } = call;
   const policy = await peer.ask(services, "policy", { cwd });
   if (policy.network !== "any")
     throw new Error(
       `This project's network policy cannot be applied to a ${kind}. Run the command in your shell. ${policy.reason ?? ""}`.trim(),
     );
-  if (access !== "default" || (await peer.ask(threads, "rows", { ids: [thread] }))[0]?.runtime === "pi") return;
+  if (!(await followsOwnRules(peer, call))) return;
   if ((await ask(Approval.card(`Start this ${kind}?`, "code", [input.command]))) !== true)
     throw new Error(Approval.DENIALS.byUser);
 }

@@ -2,6 +2,8 @@ import { execFileSync, spawnSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
+import { agentJourney } from "../../support/agent-journey.ts";
+import { codex } from "../../support/agents.ts";
 import { journey } from "../../support/journey.ts";
 import { resultOf, use } from "../../support/kits.ts";
 import type { Sandbox } from "../../support/sandbox.ts";
@@ -92,4 +94,26 @@ journey("a sandboxed thread's display and programs run inside its sandbox, witho
 
   await box.tau("quit");
   await expect.poll(() => desktopOf(box)).toEqual([]);
+});
+
+agentJourney(codex)("under its own rules, Codex must ask to use a program from full access", async ({ box, tau }) => {
+  switchOn(box);
+  await tau.start(codex.tauTool("computer_launch", { command: edit("notes.txt") }), { access: "full" });
+  await tau.ended();
+  const asked: string[] = [];
+  const press = async (key: string, answer: boolean) => {
+    const prompt = codex.tauTool("computer_press", { key });
+    await box.tau("run", "--detach", "--thread", tau.id, "--access", "default", prompt);
+    asked.push((await tau.question()).title);
+    await box.tau("answer", tau.id, answer ? "allow" : "deny");
+    await box.tau("wait", tau.id);
+    return (await box.transcript(tau.id)).at(-1);
+  };
+  expect(await press("a", false)).toContain("The user did not allow this call.");
+  expect(await press("b", true)).toMatch(/gave:.*Done\./s);
+  expect(asked).toEqual(Array(2).fill("Let this thread use the programs on its display?"));
+  // One yes is enough.
+  expect(await box.tau("run", "--thread", tau.id, codex.tauTool("computer_press", { key: "c" }))).toMatch(
+    /gave:.*Done\./s,
+  );
 });
