@@ -184,9 +184,9 @@ describe.for(["Firefox", "WebKit"] as const)("%s", (engine) => {
       )
       .toBe(0);
 
-    await page.click("nav a", "Raise the limit");
+    await page.chooseThread("Raise the limit");
     await page.draft().toBe("");
-    await page.click("nav a", "Plan the release");
+    await page.chooseThread("Plan the release");
     await page.draft().toContain(chip);
     await page.reload();
     await page.draft().toMatch(/^First line.*here$/s);
@@ -244,11 +244,13 @@ describe.for(["Firefox", "WebKit"] as const)("%s", (engine) => {
   });
 
   test("a phone's width shows the list or the chat, and Back returns to the list", async () => {
+    // A page that becomes narrow rewrites its history, which could cancel the next navigation.
+    await page.driver.get("about:blank");
     await page.resize(390, 800);
     await page.open(origin);
     await page.find("nav[aria-label='Main pages']");
     await picture("phone list");
-    await page.click("nav a", "Fix @src/sum.ts");
+    await page.chooseThread("Fix @src/sum.ts");
     await page.say("Thanks");
     await shows("You said: Thanks");
     await page.poll(distanceToEnd, LOG).toBeLessThan(2);

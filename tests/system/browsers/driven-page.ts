@@ -13,7 +13,7 @@ export const LOG = "[role=log][aria-label=Transcript]";
 function visibleElement(selector: string, text: string) {
   return [...document.querySelectorAll(selector)].find(
     (element) =>
-      element.checkVisibility() &&
+      element.checkVisibility({ visibilityProperty: true }) &&
       [element.textContent.replaceAll("\u00a0", " "), element.ariaLabel].some((name) => name?.includes(text)),
   );
 }
@@ -87,14 +87,18 @@ export class DrivenPage {
     await vi.waitFor(async () => {
       const element = await this.#now(`:is(${selector}):not(:disabled)`, text);
       await this.run((target) => {
-        window.wasHit = () => false;
-        // A thread's row opens on the press, and on a phone is gone before its click.
-        target.addEventListener("pointerdown", () => (window.wasHit = () => !target.checkVisibility()), { once: true });
-        target.addEventListener("click", () => (window.wasHit = () => true), { once: true });
+        window.wasHit = false;
+        target.addEventListener("click", () => (window.wasHit = true), { once: true });
       }, element);
       await element.click();
-      expect(await this.run(() => window.wasHit()), `a click on ${selector} with "${text}"`).toBe(true);
+      expect(await this.run(() => window.wasHit), `a click on ${selector} with "${text}"`).toBe(true);
     }, PATIENCE);
+  }
+
+  /** Rows move while the list measures and sorts them, and a miss would open another thread, so this does not aim. */
+  async chooseThread(title: string): Promise<void> {
+    await vi.waitFor(async () => this.run((row) => row.click(), await this.#now("nav a", title)), PATIENCE);
+    await this.find("h1", title);
   }
 
   type(...keys: string[]): Promise<void> {
