@@ -65,7 +65,7 @@ journey("a prompt waits for its worktree's set-up, and the work is merged back",
   await tau.button("Project trust: Trusted").waitFor();
   await tau.page.getByLabel("Script name").fill("Test");
   await tau.page.getByLabel("Script command").fill("npm test");
-  await tau.button("Add").click();
+  await tau.press("Enter");
   await expect.poll(() => read(box.project, ".tau/config.json")).toContain("npm test");
   await audit(tau, "the Workspace page");
   await tau.page.getByRole("heading", { name: "Scripts" }).click();
