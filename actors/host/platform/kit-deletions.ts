@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { covers } from "../../../machines/kit/permissions.ts";
+import { switchKeyOf } from "../../../machines/kit/switch.ts";
 import { part } from "../../../machines/protocol/kit-part.ts";
 import type { KitInfo } from "../../../machines/protocol/kits.ts";
 import { Deletions } from "../store/deletions.ts";
@@ -30,10 +31,14 @@ export class KitDeletions {
     return this.#deletions.unheard().length > 0;
   }
 
-  /** The names of the kits that cannot be told now. */
+  /** The names of the kits that cannot be told now. One that is off by default counts only if it has stored something. */
   switchedOff(cwd: string): string[] {
+    const records = new KitRecords(this.#world.database);
     return this.#observers(cwd)
       .filter(({ status }) => status !== "on" && status !== "starting")
+      .filter(
+        (kit) => switchKeyOf(kit) === "extensions.disabled" || records.valuesUnder(kit.manifest.id, "").length > 0,
+      )
       .map(({ manifest }) => manifest.name);
   }
 
