@@ -41,7 +41,7 @@ async function opened(facts = {}) {
     },
     { report() {}, priority: "normal" },
   );
-  await session.prepare({ thread: "t", cwd: "/", access: "default", kitAdditions: {} });
+  await session.prepare({ thread: "t", cwd: "/", addedFolders: [], access: "default", kitAdditions: {} });
   return { database, session };
 }
 
