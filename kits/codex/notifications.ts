@@ -40,6 +40,7 @@ export class NotificationMapper {
   /** The model that answers in its place, for the rest of the turn. */
   #rerouted: string | undefined;
   #tokens: number | undefined;
+  #hasStartedTurn = false;
 
   constructor(provider: string) {
     this.#provider = provider;
@@ -54,6 +55,7 @@ export class NotificationMapper {
         this.#streamed.clear();
         this.#rerouted = undefined;
         if (method === "turn/started") this.#announced.clear();
+        this.#hasStartedTurn ||= method === "turn/started";
         return method === "turn/completed" && params.turn.status === "interrupted" ? this.stoppedCalls() : [];
       case "item/started":
       case "item/completed":
@@ -86,6 +88,8 @@ export class NotificationMapper {
         // Codex repeats the total at a resume, and whenever a limit changes.
         if (total.totalTokens === this.#tokens) return [];
         this.#tokens = total.totalTokens;
+        // The repeat at a resume can arrive when Tau's turn has begun, but Codex's has not.
+        if (!this.#hasStartedTurn) return [];
         return [
           { type: "spent", model: `${this.#provider}/${this.#rerouted ?? this.model}`, spent: spendingOf(last) },
           { type: "context", tokens: last.totalTokens, window: modelContextWindow ?? undefined },

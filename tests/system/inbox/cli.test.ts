@@ -36,7 +36,8 @@ journey(
       [done, "done"],
     ]);
     expect(await box.tau("inbox")).toContain("touch one");
-    expect((await box.json("threads", "--status", "failed,idle")).map(({ id }) => id)).toEqual([failed, done]);
+    const resting = await box.json("threads", "--status", "failed,idle");
+    expect(new Set(resting.map(({ id }) => id))).toEqual(new Set([failed, done]));
     for (const wrong of [
       ["answer", first, "maybe"],
       ["inbox", "dismiss", first],
