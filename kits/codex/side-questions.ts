@@ -63,12 +63,11 @@ export class SideQuestions {
     const mapper = new NotificationMapper(this.#provider);
     mapper.model = opened.model;
     const ended = Promise.withResolvers<Turn>();
-    let [text, started] = ["", false];
+    let text = "";
     const spent: Spent[] = [];
     this.#listeners.set(threadId, (notification) => {
       const { method, params } = notification;
-      started ||= method === "turn/started";
-      for (const event of mapper.eventsOf(notification)) if (event.type === "spent" && started) spent.push(event);
+      for (const event of mapper.eventsOf(notification)) if (event.type === "spent") spent.push(event);
       if (method === "item/completed" && params.item.type === "agentMessage") text = params.item.text;
       if (method === "turn/completed") ended.resolve(params.turn);
     });
