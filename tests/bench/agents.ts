@@ -20,7 +20,11 @@ async function until(holds: () => unknown): Promise<void> {
 export async function agentFigures(): Promise<Record<string, string>> {
   const box = await Sandbox.create();
   try {
-    box.config({ "threads.maxRunning": AGENTS + 1, "threads.maxIdleRuntimes": 0 });
+    box.config({
+      "threads.maxRunning": AGENTS + 1,
+      "threads.maxIdleRuntimes": 0,
+      kitSettings: { "tau.agents/maxAgents": AGENTS, "tau.agents/maxCost": AGENTS },
+    });
     const host = box.spawn(process.execPath, [
       "--import",
       inRoot("tests/bench/host-probe.ts"),
