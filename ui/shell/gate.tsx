@@ -5,7 +5,9 @@ import { Mark } from "./mark.tsx";
 
 /** A screen that is shown instead of the whole workbench. */
 export function Gate({ title, children }: { title: string; children: ReactNode }): ReactNode {
-  const app = use(WorkbenchContext)?.platform.app;
+  const workbench = use(WorkbenchContext);
+  const app = workbench?.platform.app;
+  const leave = workbench?.stages.holdUnsavedWork ? "Discard unsaved changes and show hosts" : "Hosts";
   useEffect(() => {
     document.title = "Tau";
   }, []);
@@ -14,7 +16,7 @@ export function Gate({ title, children }: { title: string; children: ReactNode }
       <Mark />
       <h1>{title}</h1>
       {children}
-      {app && <Button onClick={() => app.showHosts()}>Hosts</Button>}
+      {app && <Button onClick={() => app.showHosts()}>{leave}</Button>}
     </main>
   );
 }
