@@ -40,6 +40,8 @@ export class SubAgents {
   readonly #agents = new Map<string, SubAgent>();
   /** A thread's first notifications can come before the item that says whose sub-agent it is. */
   readonly #early = new Map<string, Notification[]>();
+  /** The total that Codex reported as it resumed a sub-agent, so that a repeat of it is not counted as spending. */
+  readonly #resumedUsage = new Map<string, Notification>();
   readonly #stayedIdle: () => void;
 
   /** `stayedIdle` is called when a sub-agent that was expected to start a turn has not. */
@@ -82,6 +84,7 @@ export class SubAgents {
     const agent = this.#agents.get(id);
     if (!agent) {
       if (method === "turn/started") this.#early.set(id, []);
+      if (method === "thread/tokenUsage/updated" && !this.#early.has(id)) this.#resumedUsage.set(id, notification);
       return void this.#early.get(id)?.push(notification);
     }
     if (method === "turn/started") {
@@ -126,6 +129,8 @@ export class SubAgents {
     if (this.#agents.has(id)) return;
     const mapper = new NotificationMapper(this.#host.launch.provider);
     mapper.model = about.model;
+    const resumed = this.#resumedUsage.get(id);
+    if (resumed) mapper.eventsOf(resumed);
     this.#agents.set(id, { mapper, working, described: this.#describe(id, mapper, about.name === undefined) });
     this.#change(id, { ...about, model: `${this.#host.launch.provider}/${about.model}` });
     for (const notification of this.#early.get(id) ?? []) this.follow(id, notification);
